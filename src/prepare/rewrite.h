@@ -1,0 +1,26 @@
+/* Rewrites of LLVM IR that keep its meaning and leave fewer constructs to differentiate. They run
+ * on the scratch module, so they may change any function that has a body. */
+#ifndef ADCC_PREPARE_REWRITE_H
+#define ADCC_PREPARE_REWRITE_H
+
+#include "support/arena.h"
+
+#include <llvm-c/Core.h>
+
+/* Gives bodies, from library/, to the library functions that the module calls and that move active
+ * data. A body is named adcc_lib_NAME, is internal, and replaces NAME in calls only: the address of
+ * NAME is still the library's own. Runs before inlining. */
+void rewrite_library_calls(struct arena *arena, LLVMModuleRef module);
+
+/* Sends direct calls of each variadic function that has a body to a function with fixed parameters,
+ * named NAME.adcc.fixed, which reads the rest from memory. Runs before inlining. */
+void rewrite_variadics(struct arena *arena, LLVMModuleRef module);
+
+/* Expands into plain loads, stores, branches, arithmetic, shuffles and element-wise intrinsics:
+ * masked and gathering memory intrinsics, vector reductions, intrinsics with several results,
+ * target intrinsics that compute or move floats, vector elements chosen at run time, and inline
+ * assembly that is empty or a single known instruction. Runs after LLVM's passes, which would
+ * fold some of it back. */
+void rewrite_intrinsics(struct arena *arena, LLVMModuleRef module);
+
+#endif

@@ -1,0 +1,48 @@
+/* A request for one derivative: what the front of adcc hands to differentiate().
+ *
+ * The functions that answer a request are internal to the module, use the C calling convention and
+ * take IR values with no ABI attributes: an sret or byval parameter is a plain pointer. ARGUMENTS
+ * stands for the primal's parameters, each followed by its shadow if it is duplicated. Results are
+ * literal structs, however few members they have; a member in brackets may be absent.
+ *
+ *   MODE_TANGENT   forward(ARGUMENTS)          -> { [primal], [shadow] }
+ *   MODE_GRADIENT  forward(ARGUMENTS, [seed])  -> { [primal], adjoint of each ACTIVITY_OUT... }
+ *   MODE_SPLIT     forward(ARGUMENTS)          -> { ptr tape, [primal], [shadow] }
+ *                  reverse(ptr tape, [seed], i1 keep) -> { adjoint of each ACTIVITY_OUT... }
+ *
+ * primal is there if `wants_primal` and the primal returns a value; shadow if the result is
+ * duplicated; seed if the result is ACTIVITY_OUT. Each has the type of what it belongs to. reverse
+ * frees the tape unless told to keep it; the tape remembers the arguments. */
+#ifndef ADCC_REQUEST_REQUEST_H
+#define ADCC_REQUEST_REQUEST_H
+
+#include <llvm-c/Core.h>
+#include <stdbool.h>
+
+enum mode { MODE_TANGENT, MODE_GRADIENT, MODE_SPLIT };
+
+enum activity { ACTIVITY_CONST, ACTIVITY_OUT, ACTIVITY_DUP };
+
+struct request_parameter {
+    enum activity activity;
+    bool not_overwritten; /* its memory is unchanged between the halves of MODE_SPLIT */
+    /* The type of the variable or global that every caller passes, where that is in sight. */
+    LLVMTypeRef pointee;
+};
+
+struct request {
+    LLVMValueRef primal; /* has a body, and no marker call is reachable from it */
+    enum mode mode;
+    struct request_parameter *parameters;
+    enum activity result;
+    bool wants_primal;
+    bool runtime_activity; /* any shadow pointer may equal its primal, meaning constant */
+    bool nested;           /* the answer will be differentiated in turn */
+    bool optional;         /* a refusal is only a warning that the function was skipped */
+    LLVMValueRef site;     /* the marker call, if any, for diagnostics */
+    const char *name;      /* unique; the names of the new functions start with it */
+
+    LLVMValueRef forward, reverse; /* the answer; NULL after a refusal */
+};
+
+#endif

@@ -1,0 +1,29 @@
+/* Diagnostics, written to standard error as clang and rustc write theirs. */
+#ifndef ADCC_SUPPORT_DIAG_H
+#define ADCC_SUPPORT_DIAG_H
+
+#include "support/arena.h"
+
+#include <llvm-c/Core.h>
+
+struct diag {
+    const char *input; /* stands for the place where there is no debug information */
+    unsigned errors;
+    bool colour;
+};
+
+enum severity { DIAG_ERROR, DIAG_WARNING, DIAG_NOTE, DIAG_HELP };
+
+/* Prints `file:line:col: error: text` and the source line. `where` is an instruction, a function,
+ * a global or NULL; it may belong to any module. Notes and help follow the error they explain. */
+void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, const char *format,
+                 ...) __attribute__((format(printf, 4, 5)));
+
+/* The name of a function or global as its programmer wrote it. */
+const char *diag_name(struct arena *arena, LLVMValueRef global);
+/* The function whose source holds the instruction, which inlining may have moved. */
+const char *diag_source_function(struct arena *arena, LLVMValueRef instruction);
+/* `file:line:col` with no folder, else `in function`, for messages that the output carries. */
+const char *diag_place(struct arena *arena, LLVMValueRef instruction);
+
+#endif

@@ -1,0 +1,187 @@
+#include "support/llvm.h"
+
+#include "support/arena.h"
+
+#include <assert.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+#include <string.h>
+
+const char *llvm_name(LLVMValueRef value)
+{
+    size_t length;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+bool llvm_is_call(LLVMValueRef value)
+{
+    return LLVMIsACallInst(value) || LLVMIsAInvokeInst(value);
+}
+
+LLVMValueRef llvm_callee(LLVMValueRef call)
+{
+    LLVMValueRef callee = LLVMGetCalledValue(call);
+    while (LLVMIsAGlobalAlias(callee))
+        callee = LLVMAliasGetAliasee(callee);
+    return LLVMIsAFunction(callee);
+}
+
+LLVMValueRef llvm_function_of(LLVMValueRef instruction)
+{
+    return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef llvm_declare(LLVMModuleRef module, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    return function ? function : LLVMAddFunction(module, name, type);
+}
+
+void llvm_move_body(LLVMValueRef from, LLVMValueRef to)
+{
+    EACH_BLOCK(block, from) {
+        LLVMRemoveBasicBlockFromParent(block);
+        LLVMAppendExistingBasicBlock(to, block);
+    }
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    assert(kind);
+    return kind;
+}
+
+static LLVMContextRef context_of(LLVMValueRef value)
+{
+    return LLVMGetTypeContext(LLVMTypeOf(value));
+}
+
+LLVMAttributeRef llvm_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name)
+{
+    unsigned kind = attribute_kind(name);
+    if (LLVMIsAFunction(holder))
+        return LLVMGetEnumAttributeAtIndex(holder, index, kind);
+    LLVMAttributeRef own = LLVMGetCallSiteEnumAttribute(holder, index, kind);
+    LLVMValueRef callee = llvm_callee(holder);
+    return own || !callee ? own : LLVMGetEnumAttributeAtIndex(callee, index, kind);
+}
+
+void llvm_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name)
+{
+    LLVMAttributeRef added = LLVMCreateEnumAttribute(context_of(holder), attribute_kind(name), 0);
+    if (LLVMIsAFunction(holder))
+        LLVMAddAttributeAtIndex(holder, index, added);
+    else
+        LLVMAddCallSiteAttribute(holder, index, added);
+}
+
+void llvm_remove_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name)
+{
+    if (LLVMIsAFunction(holder))
+        LLVMRemoveEnumAttributeAtIndex(holder, index, attribute_kind(name));
+    else
+        LLVMRemoveCallSiteEnumAttribute(holder, index, attribute_kind(name));
+}
+
+void llvm_copy_target(LLVMValueRef from, LLVMValueRef to)
+{
+    static const char *const keys[] = {
+        "target-cpu",    "target-features",     "tune-cpu",
+        "frame-pointer", "prefer-vector-width", "min-legal-vector-width",
+        "probe-stack",   "denormal-fp-math",
+    };
+    for (size_t i = 0; i < COUNT(keys); i++) {
+        LLVMAttributeRef setting = LLVMGetStringAttributeAtIndex(
+            from, LLVMAttributeFunctionIndex, keys[i], (unsigned)strlen(keys[i]));
+        if (setting)
+            LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, setting);
+    }
+    LLVMAttributeRef tables = llvm_attribute(from, LLVMAttributeFunctionIndex, "uwtable");
+    if (tables)
+        LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, tables);
+}
+
+unsigned llvm_metadata_kind(LLVMValueRef owner, const char *name)
+{
+    return LLVMGetMDKindIDInContext(context_of(owner), name, (unsigned)strlen(name));
+}
+
+LLVMValueRef llvm_metadata(LLVMValueRef instruction, const char *name)
+{
+    return LLVMGetMetadata(instruction, llvm_metadata_kind(instruction, name));
+}
+
+LLVMTypeRef llvm_scalar_type(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetElementType(type) : type;
+}
+
+unsigned llvm_lanes(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+}
+
+LLVMTypeRef llvm_shaped_like(LLVMTypeRef shape, LLVMTypeRef scalar)
+{
+    return llvm_scalar_type(shape) == shape ? scalar : LLVMVectorType(scalar, llvm_lanes(shape));
+}
+
+bool llvm_is_float(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(llvm_scalar_type(type))) {
+    case LLVMHalfTypeKind:
+    case LLVMBFloatTypeKind:
+    case LLVMFloatTypeKind:
+    case LLVMDoubleTypeKind:
+    case LLVMX86_FP80TypeKind:
+    case LLVMFP128TypeKind:
+    case LLVMPPC_FP128TypeKind:
+        return true;
+    default:
+        return false;
+    }
+}
+
+bool llvm_is_pointer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(llvm_scalar_type(type)) == LLVMPointerTypeKind;
+}
+
+bool llvm_is_integer(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(llvm_scalar_type(type)) == LLVMIntegerTypeKind;
+}
+
+bool llvm_is_void(LLVMTypeRef type)
+{
+    return LLVMGetTypeKind(type) == LLVMVoidTypeKind;
+}
+
+bool llvm_is_aggregate(LLVMTypeRef type)
+{
+    LLVMTypeKind kind = LLVMGetTypeKind(type);
+    return kind == LLVMStructTypeKind || kind == LLVMArrayTypeKind;
+}
+
+unsigned llvm_member_count(LLVMTypeRef aggregate)
+{
+    return LLVMGetTypeKind(aggregate) == LLVMStructTypeKind
+               ? LLVMCountStructElementTypes(aggregate)
+               : (unsigned)LLVMGetArrayLength2(aggregate);
+}
+
+LLVMTypeRef llvm_member_type(LLVMTypeRef aggregate, unsigned index)
+{
+    return LLVMGetTypeKind(aggregate) == LLVMStructTypeKind
+               ? LLVMStructGetTypeAtIndex(aggregate, index)
+               : LLVMGetElementType(aggregate);
+}
+
+void llvm_run_passes(LLVMModuleRef module, const char *pipeline)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPasses(module, pipeline, NULL, options);
+    LLVMDisposePassBuilderOptions(options);
+    assert(!error);
+}
