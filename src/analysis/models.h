@@ -26,7 +26,7 @@ enum model_kind {
  * `result` is a digit for a pointer into that argument, `z` for an allocation that comes zeroed,
  * and `.` for a number, nothing, or memory of the library's own. */
 struct model {
-    const char *name; /* an fnmatch pattern */
+    const char *name; /* names and fnmatch patterns, separated by spaces */
     const char *arguments;
     char result;
     enum model_kind kind;
