@@ -1,0 +1,190 @@
+"""Random regular loop nests, of the kinds that invite a loop transformation, and near misses.
+
+A near miss differs from its nest in one flaw that makes the transformation illegal. The harness
+adds one more to every program, by also running it on overlapping arguments.
+"""
+
+from random import Random
+
+from expressions import Expressions
+
+Lines = list[str]
+
+
+class Nest:
+    def __init__(self, rng: Random, name: str) -> None:
+        self.rng = rng
+        self.name = name
+        self.draw = Expressions(rng)
+        self.mix = self.draw.mix
+        self.helpers: Lines = []
+
+    def flaw(self, *flaws: str) -> str:
+        """One of the statements `flaws` half of the time, else nothing."""
+        return f"{self.rng.choice(flaws)} /* near miss */" if self.rng.random() < 0.5 else ""
+
+    def span(self, i: str, start: str, end: str) -> str:
+        if self.rng.random() < 0.15:
+            return f"for (int {i} = {end} - 1; {i} >= {start}; {i}--)"
+        return f"for (int {i} = {start}; {i} < {end}; {i}++)"
+
+    def result(self) -> str:
+        return self.rng.choice(["sum", "sum", "0.5 * sum + s", "sum * s", "sin(0.1 * sum)"])
+
+    def reduction(self) -> str:
+        """A sum over independent iterations, each with scratch that it writes before reading."""
+        make, release = self.rng.choice([
+            ("real t[SCRATCH];", ""), ("real *t = w;", ""), (f"real *t = {self.name}_global;", ""),
+            ("real *t = (real *)malloc((m + 1) * sizeof(real));", "free(t);")])
+        fill = self.rng.choice([
+            f"t[j] = {self.mix('x[i * m + j]', 'y[j]')};",
+            f"t[j] = {self.mix('c[i * m + j]', 'x[j]', 's')};",
+            f"t[j] = {self.mix('x[index[i] + j]', 'y[i]')};"])
+        fold = self.rng.choice([
+            f"term += 0.1 * {self.mix('t[j]', 't[m - 1 - j]')};", "term = larger(term, t[j]);",
+            "term = 0.5 * term * c[i] + t[j];",
+            "for (int k = 0; k <= j; k++) term += 0.01 * t[k] * y[j + k];"])
+        carried = self.rng.random() < 0.2
+        work = f"""
+            {self.span('j', '1' if carried else '0', 'm')} {fill}
+            {'t[0] = 0.5 * t[0] + 0.5 * x[i]; /* near miss */' if carried else ''}
+            real term = s;
+            {self.span('j', '0', 'm')} {fold}"""
+        if self.rng.random() < 0.35:
+            self.helpers += [f"NOINLINE static real {self.name}_term(PARAMETERS, real *t, int i)",
+                             "{", *layout(work + "\nreturn term;"), "}", ""]
+            work = f"real term = {self.name}_term(x, y, s, c, w, index, n, m, t, i);"
+        flaw = self.flaw("term *= cos(sum);", "y[0] = sin(term);", "x[(i + 1) * m] *= cos(term);",
+                         "if (term > 0.7312) break;", "if (i == 2) sum *= 0.5;", "s = sin(term);")
+        return f"""
+            {make}
+            real sum = 0;
+            t[0] = s;
+            for (int i = 0; i < n; i++) {{
+                {work}
+                {'' if carried else flaw}
+                sum += {self.mix('term')};
+            }}
+            {'sum += t[0]; /* near miss */' if self.rng.random() < 0.1 else ''}
+            {release}
+            return {self.result()};"""
+
+    def stencil(self) -> str:
+        update = self.rng.choice(["=", "=", "+="])
+        if self.rng.random() < 0.5:
+            taps = [f"x[i + {k}]" for k in self.rng.sample(range(-2, 3), self.rng.randint(2, 4))]
+            header = self.span("i", "2", "n")
+        else:
+            taps = self.rng.sample(["x[i - 1]", "x[i + 1]", "x[i - m]", "x[i + m]", "x[i]"], 4)
+            rows = self.span("r", "1", "n - 1")
+            header = rows + " " + self.span("i", "r * m + 1", "r * m + m - 1")
+        flaw = self.flaw("y[i] += 0.3 * y[i - 1];", "x[i] = 0.5 * y[i];", "y[i + 1] *= cos(x[i]);",
+                         "y[index[i]] += 0.1 * x[i];")
+        return f"""
+            {header} {{
+                y[i] {update} {self.mix(*taps, self.rng.choice(['s', 'c[i]']))};
+                {flaw}
+            }}
+            return s * y[n / 2];"""
+
+    def time_steps(self) -> str:
+        advance = self.rng.choice([
+            "real *old = u; u = v; v = old;", "memcpy(u, v, (n + 2) * sizeof(real));",
+            "for (int i = 1; i <= n; i++) u[i] = 0.5 * (u[i] + v[i]);"])
+        flaw = self.flaw("y[step % 3] = sin(u[1]);", "sum += u[n / 2] * v[0];", "s *= cos(u[0]);",
+                         "if (u[1] > 0.6183) break;", "w[0] = 0.5 * w[0] + u[1]; u[0] = sin(w[0]);",
+                         "u[0] = u[n];")
+        return f"""
+            real *u = (real *)malloc((n + 2) * sizeof(real));
+            real *v = (real *)calloc(n + 2, sizeof(real));
+            real sum = 0;
+            memcpy(u, x, (n + 2) * sizeof(real));
+            for (int step = 0; step < m; step++) {{
+                {self.span('i', '1', 'n + 1')}
+                    v[i] = 0.8 * u[i] + 0.2 * {self.mix('u[i - 1]', 'u[i + 1]', 'y[i]', 's')};
+                {advance}
+                {flaw}
+            }}
+            for (int i = 0; i <= n; i++) sum += {self.mix('u[i]', 'c[i]')};
+            free(u);
+            free(v);
+            return {self.result()};"""
+
+    def matrix_product(self) -> str:
+        left = self.rng.choice(["x[i * m + k]", "x[k * n + i]", "c[i * m + k]"])
+        right = self.rng.choice(["x[400 + k * m + j]", "x[400 + j * m + k]", "x[k * m + j]"])
+        rows, columns = self.span("i", "0", "n"), self.span("j", "0", "m")
+        inner = self.span("k", "0", "m")
+        flaw = self.flaw("y[i * m + j] += 0.01 * y[j];", "x[j] *= 0.99;", "if (j > i) break;")
+        if self.rng.random() < 0.5:
+            loops = " ".join(self.rng.sample([rows, columns, inner], 3))
+            nest = f"{loops} {{\ny[i * m + j] += 0.1 * {left} * {right};\n{flaw}\n}}"
+        else:
+            nest = f"""{rows} {columns} {{
+                real dot = s;
+                {inner} dot += {left} * {right};
+                y[i * m + j] = {self.rng.choice(['dot', 'tanh(dot)'])};
+                {flaw}
+            }}"""
+        return f"""
+            {nest}
+            real sum = 0;
+            for (int i = 0; i < n * m; i++) sum += 0.1 * y[i] * {self.rng.choice(['y', 'c'])}[i];
+            return {self.result()};"""
+
+    def pairs(self) -> str:
+        flaw = self.flaw("x[j] *= 0.99;", "y[j] += 0.01 * gap;", "if (gap > 1.1372) break;")
+        return f"""
+            real sum = 0;
+            for (int i = 0; i < n; i++) {self.span('j', self.rng.choice(['0', 'i + 1']), 'n')} {{
+                real gap = x[i] - x[j];
+                if (gap * gap < {self.draw.constant()}1)
+                    sum += 0.1 * {self.mix('gap', self.rng.choice(['y[j]', 'y[i]', 's']))};
+                {flaw}
+            }}
+            return {self.result()};"""
+
+    def maximum(self) -> str:
+        flaw = self.flaw("x[0] = s;", "y[i] = top;", "sum += 0.1 * top;", "x[i] *= 0.5;")
+        return f"""
+            real top = x[0], sum = 1;
+            {self.span('i', '1', 'n')} {{
+                top = {self.rng.choice(['fmax', 'larger'])}(top, {self.mix('x[i]')});
+                {flaw}
+            }}
+            for (int i = 0; i < n; i++) sum += exp(x[i] - top);
+            return top + log(1 + sum * sum);"""
+
+    def elimination(self) -> str:
+        """A triangular update in place, as in a factorisation."""
+        flaw = self.flaw("y[k * m + k] *= cos(factor);", "x[i] = factor;")
+        return f"""
+            real sum = 0;
+            for (int k = 0; k < m; k++) {{
+                {self.span('i', 'k + 1', 'n')} {{
+                    real factor = y[i * m + k] / (4 + square(y[k * m + k]));
+                    {self.span('j', self.rng.choice(['k', 'k + 1']), 'm')}
+                        y[i * m + j] -= factor * y[k * m + j];
+                    {flaw}
+                }}
+                sum += {self.mix('y[k * m + k]', 'x[k]')};
+            }}
+            return {self.result()};"""
+
+
+def layout(text: str) -> Lines:
+    """Drops empty lines and indents the rest by their braces."""
+    lines, depth, hanging = [], 1, False
+    for line in filter(None, map(str.strip, text.splitlines())):
+        depth -= line.startswith("}")
+        lines.append("    " * (depth + hanging) + line)
+        depth += line.endswith("{")
+        hanging = line.endswith(")")
+    return lines
+
+
+def program(rng: Random, name: str) -> Lines:
+    nest = Nest(rng, name)
+    kinds = [nest.reduction] * 3 + [nest.stencil, nest.time_steps, nest.matrix_product] * 2
+    body = rng.choice(kinds + [nest.pairs, nest.maximum, nest.elimination])()
+    return [*nest.helpers, f"static real {name}(PARAMETERS)", "{", *layout(body), "}"]
