@@ -19,6 +19,9 @@ enum severity { DIAG_ERROR, DIAG_WARNING, DIAG_NOTE, DIAG_HELP };
 void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, const char *format,
                  ...) __attribute__((format(printf, 4, 5)));
 
+/* Adds an indented line of text from the input to the last message. */
+void diag_quote(const char *line);
+
 /* The name of a function or global as its programmer wrote it. */
 const char *diag_name(struct arena *arena, LLVMValueRef global);
 /* The function whose source holds the instruction, which inlining may have moved. */

@@ -1,0 +1,252 @@
+/* A wrapper takes the primal's parameters under the primal's ABI, each active one followed by its
+ * shadow, and returns what the primal returns. The seed of a result that is not one number travels
+ * through a pointer, so that the signature is the same whether or not it fits in registers. */
+#include "request/export.h"
+
+#include "request/fit.h"
+
+const char *const wrapper_names[] = {"gradient", "augmented", "reverse", "tangent"};
+
+static const enum mode wrapper_modes[] = {MODE_GRADIENT, MODE_SPLIT, MODE_SPLIT, MODE_TANGENT};
+
+/* A wrapper's parameters, sorted by what its body does with them. */
+struct frame {
+    value_list arguments; /* of the derivative */
+    value_list adjoints;
+    LLVMValueRef result, seed, tape;
+};
+
+static enum activity parameter_activity(const struct export *export, unsigned index, enum mode mode)
+{
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(export->primal, index));
+    return export->active[index] ? default_activity(type, mode) : ACTIVITY_CONST;
+}
+
+static enum activity result_activity(const struct export *export, enum mode mode)
+{
+    LLVMTypeRef type = result_type(export->primal);
+    bool floats = default_activity(type, MODE_GRADIENT) == ACTIVITY_OUT;
+    return floats ? default_activity(type, mode) : ACTIVITY_CONST;
+}
+
+wrapper_parameters wrapper_signature(struct arena *arena, const struct export *export,
+                                     enum wrapper wrapper)
+{
+    enum mode mode = wrapper_modes[wrapper];
+    bool in_memory = sret_type(export->primal);
+    wrapper_parameters list = {0};
+    for (unsigned i = in_memory; i < LLVMCountParams(export->primal); i++) {
+        enum activity activity = parameter_activity(export, i, mode);
+        PUSH(arena, list, {ROLE_PRIMAL, i});
+        if (activity != ACTIVITY_CONST)
+            PUSH(arena, list, {activity == ACTIVITY_OUT ? ROLE_ADJOINT : ROLE_SHADOW, i});
+    }
+    LLVMTypeRef type = result_type(export->primal);
+    bool scalar = llvm_is_float(type) && llvm_scalar_type(type) == type && mode != MODE_TANGENT;
+    if (scalar && wrapper == WRAPPER_REVERSE)
+        PUSH(arena, list, {.role = ROLE_SEED});
+    if (!scalar && (in_memory || result_activity(export, mode) != ACTIVITY_CONST))
+        PUSH(arena, list, {.role = ROLE_RESULT});
+    if (mode == MODE_SPLIT)
+        PUSH(arena, list, {.role = wrapper == WRAPPER_REVERSE ? ROLE_TAPE : ROLE_TAPE_RESULT});
+    return list;
+}
+
+const char *wrapper_symbol(struct arena *arena, const struct export *export, enum wrapper wrapper)
+{
+    return arena_printf(arena, "%s_%s", export->stem, wrapper_names[wrapper]);
+}
+
+static struct request *ask(struct front *front, const struct export *export, enum mode mode)
+{
+    unsigned count = LLVMCountParams(export->primal);
+    struct request wanted = {
+        .primal = export->primal,
+        .mode = mode,
+        .parameters = NEW_ARRAY(front->arena, struct request_parameter, count),
+        .result = result_activity(export, mode),
+        .wants_primal = !llvm_is_void(result_type(export->primal)),
+        .optional = export->optional,
+    };
+    for (unsigned i = 0; i < count; i++) {
+        wanted.parameters[i].activity = parameter_activity(export, i, mode);
+        wanted.parameters[i].pointee = i == 0 ? sret_type(export->primal) : NULL;
+        if (byval_type(export->primal, i))
+            wanted.parameters[i].pointee = byval_type(export->primal, i);
+    }
+    return front_ask(front, &wanted);
+}
+
+/* Copies the attributes that say how a value is passed; none of those that promise anything. */
+static void copy_abi(LLVMValueRef from, LLVMAttributeIndex source, LLVMValueRef to,
+                     LLVMAttributeIndex target, bool keep_byval)
+{
+    static const char *const names[] = {"signext", "zeroext", "inreg", "sret", "byval", "align"};
+    bool byval = keep_byval && llvm_attribute(from, source, "byval");
+    for (size_t i = 0; i < COUNT(names) - (byval ? 0 : 2); i++) {
+        LLVMAttributeRef attribute = llvm_attribute(from, source, names[i]);
+        if (attribute)
+            LLVMAddAttributeAtIndex(to, target, attribute);
+    }
+}
+
+static LLVMTypeRef wrapper_type(struct front *front, LLVMValueRef primal, enum wrapper wrapper,
+                                wrapper_parameters signature)
+{
+    VEC(LLVMTypeRef) types = {0};
+    if (wrapper != WRAPPER_REVERSE && sret_type(primal))
+        PUSH(front->arena, types, LLVMTypeOf(LLVMGetParam(primal, 0)));
+    EACH(i, signature) {
+        enum role role = signature.at[i].role;
+        LLVMTypeRef type = LLVMPointerTypeInContext(front->context, 0);
+        if (role == ROLE_PRIMAL || role == ROLE_SHADOW)
+            type = LLVMTypeOf(LLVMGetParam(primal, signature.at[i].index));
+        PUSH(front->arena, types, role == ROLE_SEED ? result_type(primal) : type);
+    }
+    LLVMTypeRef result =
+        wrapper == WRAPPER_REVERSE ? LLVMVoidTypeInContext(front->context) : result_type(primal);
+    return LLVMFunctionType(result, types.at, types.count, false);
+}
+
+/* The program may already declare the wrapper, in order to call it. */
+static LLVMValueRef declare_wrapper(struct front *front, const struct export *export,
+                                    const char *symbol, LLVMTypeRef type)
+{
+    enum severity severity = export->optional ? DIAG_WARNING : DIAG_ERROR;
+    const char *name = diag_name(front->arena, export->primal);
+    LLVMValueRef function = llvm_declare(front->module, symbol, type);
+    if (!LLVMIsDeclaration(function) || LLVMGetNamedGlobal(front->module, symbol)) {
+        diag_report(front->diag, severity, function,
+                    "cannot add '%s' for '%s': the name is already taken", symbol, name);
+        return NULL;
+    }
+    if (LLVMGlobalGetValueType(function) != type) {
+        diag_report(front->diag, DIAG_ERROR, function, "'%s' is declared as '%s', but must be '%s'",
+                    symbol, type_name(front->arena, LLVMGlobalGetValueType(function)),
+                    type_name(front->arena, type));
+        return NULL;
+    }
+    LLVMSetLinkage(function, LLVMExternalLinkage);
+    LLVMGlobalClearMetadata(function);
+    if (LLVMGetVisibility(export->primal) == LLVMHiddenVisibility)
+        LLVMSetVisibility(function, LLVMHiddenVisibility);
+    llvm_copy_target(export->primal, function);
+    return function;
+}
+
+static struct frame enter(struct front *front, LLVMValueRef primal, LLVMValueRef function,
+                          wrapper_parameters signature)
+{
+    struct frame frame = {0};
+    unsigned hidden = LLVMCountParams(function) - signature.count;
+    if (hidden) {
+        copy_abi(primal, 1, function, 1, false);
+        PUSH(front->arena, frame.arguments, LLVMGetParam(function, 0));
+        PUSH(front->arena, frame.arguments, NULL);
+    }
+    EACH(i, signature) {
+        struct wrapper_parameter parameter = signature.at[i];
+        LLVMValueRef value = LLVMGetParam(function, hidden + i);
+        if (parameter.role == ROLE_PRIMAL || parameter.role == ROLE_SHADOW) {
+            copy_abi(primal, parameter.index + 1, function, hidden + i + 1,
+                     parameter.role == ROLE_PRIMAL);
+            PUSH(front->arena, frame.arguments, value);
+        } else if (parameter.role == ROLE_ADJOINT) {
+            PUSH(front->arena, frame.adjoints, value);
+        } else if (parameter.role == ROLE_RESULT) {
+            *(hidden ? &frame.arguments.at[1] : &frame.result) = value;
+        } else {
+            *(parameter.role == ROLE_SEED ? &frame.seed : &frame.tape) = value;
+        }
+    }
+    LLVMSetCurrentDebugLocation2(front->builder, NULL);
+    LLVMPositionBuilderAtEnd(front->builder,
+                             LLVMAppendBasicBlockInContext(front->context, function, ""));
+    return frame;
+}
+
+static void accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address)
+{
+    LLVMTypeRef type = LLVMTypeOf(adjoint), index_type = LLVMInt32TypeInContext(front->context);
+    if (llvm_is_float(type)) {
+        LLVMValueRef old = build_load(front, type, address);
+        build_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
+    }
+    for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++) {
+        LLVMValueRef path[] = {LLVMConstNull(index_type), LLVMConstInt(index_type, i, false)};
+        accumulate(front, LLVMBuildExtractValue(front->builder, adjoint, i, ""),
+                   LLVMBuildGEP2(front->builder, type, address, path, COUNT(path), ""));
+    }
+}
+
+static LLVMValueRef call_derivative(struct front *front, const struct request *request,
+                                    enum wrapper wrapper, struct frame frame)
+{
+    LLVMTypeRef type = result_type(request->primal);
+    bool reverse = wrapper == WRAPPER_REVERSE;
+    value_list arguments = reverse ? (value_list){0} : frame.arguments;
+    if (reverse)
+        PUSH(front->arena, arguments, frame.tape);
+    if (request->result == ACTIVITY_OUT && wrapper != WRAPPER_AUGMENTED)
+        PUSH(front->arena, arguments,
+             frame.seed     ? frame.seed
+             : frame.result ? build_load(front, type, frame.result)
+                            : unit_seed(front->arena, type));
+    if (reverse)
+        PUSH(front->arena, arguments, LLVMConstNull(LLVMInt1TypeInContext(front->context)));
+    return build_call(front, reverse ? request->reverse : request->forward, arguments);
+}
+
+static void define_body(struct front *front, const struct request *request, enum wrapper wrapper,
+                        struct frame frame)
+{
+    LLVMBuilderRef builder = front->builder;
+    LLVMValueRef answer = call_derivative(front, request, wrapper, frame), value = NULL;
+    unsigned next = 0;
+    if (wrapper == WRAPPER_AUGMENTED)
+        build_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.tape);
+    if (request->wants_primal && wrapper != WRAPPER_REVERSE)
+        value = LLVMBuildExtractValue(builder, answer, next++, "");
+    if (request->result == ACTIVITY_DUP)
+        build_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.result);
+    for (unsigned i = 0; wrapper != WRAPPER_AUGMENTED && i < frame.adjoints.count; i++)
+        accumulate(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.adjoints.at[i]);
+    if (value)
+        LLVMBuildRet(builder, value);
+    else
+        LLVMBuildRetVoid(builder);
+}
+
+static void define_wrapper(struct front *front, struct export *export, enum wrapper wrapper,
+                           const struct request *request)
+{
+    wrapper_parameters signature = wrapper_signature(front->arena, export, wrapper);
+    LLVMValueRef function =
+        declare_wrapper(front, export, wrapper_symbol(front->arena, export, wrapper),
+                        wrapper_type(front, export->primal, wrapper, signature));
+    if (!function)
+        return;
+    if (wrapper != WRAPPER_REVERSE)
+        copy_abi(export->primal, LLVMAttributeReturnIndex, function, LLVMAttributeReturnIndex,
+                 false);
+    define_body(front, request, wrapper, enter(front, export->primal, function, signature));
+    export->defined |= 1U << wrapper;
+}
+
+/* One batch for each mode, so that a function that is refused is reported once. */
+void exports_define(struct front *front, export_list exports, unsigned wrappers)
+{
+    struct request **requests = NEW_ARRAY(front->arena, struct request *, exports.count);
+    for (enum wrapper wrapper = 0; wrapper < WRAPPER_COUNT; wrapper++) {
+        if (!(wrappers >> wrapper & 1))
+            continue;
+        enum mode mode = wrapper_modes[wrapper];
+        EACH(i, exports)
+            if (!requests[i] || (requests[i]->forward && requests[i]->mode != mode))
+                requests[i] = ask(front, &exports.at[i], mode);
+        front_answer(front);
+        EACH(i, exports)
+            if (requests[i]->forward)
+                define_wrapper(front, &exports.at[i], wrapper, requests[i]);
+    }
+}

@@ -1,0 +1,200 @@
+#include "request/fit.h"
+
+enum { REGISTER_BYTES = 8, WIDEST_ALIGNMENT = 64 };
+
+static bool is_scalar(LLVMTypeRef type, bool (*of_kind)(LLVMTypeRef))
+{
+    return of_kind(type) && llvm_scalar_type(type) == type;
+}
+
+static bool both(LLVMTypeRef a, LLVMTypeRef b, bool (*of_kind)(LLVMTypeRef))
+{
+    return is_scalar(a, of_kind) && is_scalar(b, of_kind);
+}
+
+static bool is_number(LLVMTypeRef type)
+{
+    return llvm_is_float(type) || llvm_is_integer(type);
+}
+
+static bool same_members(LLVMTypeRef a, LLVMTypeRef b, bool (*agree)(LLVMTypeRef, LLVMTypeRef))
+{
+    if (!llvm_is_aggregate(a) || !llvm_is_aggregate(b) ||
+        llvm_member_count(a) != llvm_member_count(b))
+        return false;
+    for (unsigned i = 0; i < llvm_member_count(a); i++)
+        if (!agree(llvm_member_type(a, i), llvm_member_type(b, i)))
+            return false;
+    return true;
+}
+
+/* Whether a value of one type means the same after conversion to the other. */
+static bool converts(LLVMTypeRef from, LLVMTypeRef to)
+{
+    return from == to || both(from, to, llvm_is_float) || both(from, to, llvm_is_integer) ||
+           both(from, to, llvm_is_pointer) || same_members(from, to, converts);
+}
+
+bool operand_fits(struct front *front, LLVMValueRef operand, LLVMTypeRef wanted)
+{
+    LLVMTypeRef type = LLVMTypeOf(operand);
+    if (converts(type, wanted))
+        return true;
+    /* ABIs pack floats into integers, but a literal 1 for a float is a slip. */
+    if (LLVMIsAConstantInt(operand) && is_scalar(wanted, llvm_is_float))
+        return false;
+    bool castable = (is_number(type) && is_number(wanted)) ||
+                    (is_scalar(type, llvm_is_integer) && is_scalar(wanted, llvm_is_pointer)) ||
+                    (is_scalar(type, llvm_is_pointer) && is_scalar(wanted, llvm_is_integer));
+    return castable &&
+           LLVMSizeOfTypeInBits(front->layout, type) == LLVMSizeOfTypeInBits(front->layout, wanted);
+}
+
+LLVMValueRef fit_operand(struct front *front, LLVMValueRef value, LLVMTypeRef wanted)
+{
+    LLVMBuilderRef builder = front->builder;
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (type == wanted)
+        return value;
+    if (both(type, wanted, llvm_is_float))
+        return LLVMBuildFPCast(builder, value, wanted, "");
+    if (both(type, wanted, llvm_is_integer))
+        return LLVMBuildIntCast2(builder, value, wanted, LLVMGetIntTypeWidth(type) > 1, "");
+    if (llvm_is_pointer(type))
+        return LLVMBuildPointerCast(builder, value, wanted, "");
+    if (llvm_is_pointer(wanted))
+        return LLVMBuildIntToPtr(builder, value, wanted, "");
+    if (!llvm_is_aggregate(wanted))
+        return LLVMBuildBitCast(builder, value, wanted, "");
+    LLVMValueRef whole = LLVMGetPoison(wanted);
+    for (unsigned i = 0; i < llvm_member_count(wanted); i++) {
+        LLVMValueRef member = LLVMBuildExtractValue(builder, value, i, "");
+        member = fit_operand(front, member, llvm_member_type(wanted, i));
+        whole = LLVMBuildInsertValue(builder, whole, member, i, "");
+    }
+    return whole;
+}
+
+static uint64_t size_of(struct front *front, LLVMTypeRef type)
+{
+    return llvm_is_void(type) ? 0 : LLVMABISizeOfType(front->layout, type);
+}
+
+static uint64_t registers(uint64_t bytes)
+{
+    return (bytes + REGISTER_BYTES - 1) / REGISTER_BYTES;
+}
+
+/* Whether `declared` can be what an ABI made of a struct of the parts. */
+static bool packs(struct front *front, enum mode mode, LLVMTypeRef parts, LLVMTypeRef declared)
+{
+    uint64_t needed = size_of(front, parts), room = size_of(front, declared);
+    if (room < needed)
+        return false;
+    if (mode == MODE_SPLIT && llvm_is_pointer(llvm_member_type(parts, 0)))
+        return true;
+    /* Two float adjoints declared as one double could as well be a mistake. */
+    if (mode != MODE_TANGENT && is_scalar(declared, llvm_is_float))
+        return false;
+    bool one_float =
+        llvm_member_count(parts) == 1 && is_scalar(llvm_member_type(parts, 0), llvm_is_float);
+    return one_float ? room == needed && llvm_is_aggregate(declared)
+                     : registers(room) == registers(needed);
+}
+
+enum fitting result_fitting(struct front *front, enum mode mode, LLVMTypeRef parts,
+                            LLVMTypeRef declared, bool in_memory)
+{
+    if (!size_of(front, parts) || !size_of(front, declared))
+        return FIT_NOTHING;
+    if (same_members(parts, declared, converts))
+        return FIT_MEMBERS;
+    LLVMTypeRef first = llvm_member_type(parts, 0);
+    if (llvm_member_count(parts) == 1 && converts(first, declared))
+        return FIT_FIRST;
+    if (in_memory)
+        return size_of(front, declared) >= size_of(front, parts) ? FIT_BYTES : FIT_NONE;
+    if (packs(front, mode, parts, declared))
+        return FIT_BYTES;
+    return first == declared ? FIT_FIRST : FIT_NONE;
+}
+
+static LLVMValueRef reinterpret(struct front *front, LLVMValueRef value, LLVMTypeRef type)
+{
+    LLVMValueRef slot = build_slot(front, type);
+    build_store(front, value, slot);
+    return build_load(front, type, slot);
+}
+
+LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef parts,
+                        LLVMTypeRef declared, LLVMValueRef buffer)
+{
+    if (fitting == FIT_NOTHING)
+        return buffer || llvm_is_void(declared) ? NULL : LLVMConstNull(declared);
+    LLVMValueRef value = parts;
+    if (fitting == FIT_FIRST)
+        value = LLVMBuildExtractValue(front->builder, parts, 0, "");
+    if (fitting != FIT_BYTES)
+        value = fit_operand(front, value, declared);
+    else if (!buffer)
+        value = reinterpret(front, value, declared);
+    if (buffer)
+        build_store(front, value, buffer);
+    return buffer ? NULL : value;
+}
+
+LLVMValueRef build_struct(struct front *front, value_list members)
+{
+    LLVMTypeRef *types = NEW_ARRAY(front->arena, LLVMTypeRef, members.count);
+    EACH(i, members)
+        types[i] = LLVMTypeOf(members.at[i]);
+    LLVMValueRef whole =
+        LLVMGetPoison(LLVMStructTypeInContext(front->context, types, members.count, false));
+    EACH(i, members)
+        whole = LLVMBuildInsertValue(front->builder, whole, members.at[i], i, "");
+    return whole;
+}
+
+LLVMValueRef build_slot(struct front *front, LLVMTypeRef type)
+{
+    LLVMBasicBlockRef current = LLVMGetInsertBlock(front->builder);
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(current));
+    LLVMPositionBuilder(front->builder, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef slot = LLVMBuildAlloca(front->builder, type, "");
+    LLVMSetAlignment(slot, WIDEST_ALIGNMENT);
+    LLVMPositionBuilderAtEnd(front->builder, current);
+    return slot;
+}
+
+LLVMValueRef build_load(struct front *front, LLVMTypeRef type, LLVMValueRef address)
+{
+    LLVMValueRef load = LLVMBuildLoad2(front->builder, type, address, "");
+    LLVMSetAlignment(load, 1);
+    return load;
+}
+
+void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address)
+{
+    LLVMSetAlignment(LLVMBuildStore(front->builder, value, address), 1);
+}
+
+LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments)
+{
+    return LLVMBuildCall2(front->builder, LLVMGlobalGetValueType(function), function, arguments.at,
+                          arguments.count, "");
+}
+
+LLVMValueRef unit_seed(struct arena *arena, LLVMTypeRef type)
+{
+    if (llvm_is_float(type))
+        return LLVMConstReal(type, 1);
+    if (!llvm_is_aggregate(type))
+        return LLVMConstNull(type);
+    unsigned count = llvm_member_count(type);
+    LLVMValueRef *members = NEW_ARRAY(arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        members[i] = unit_seed(arena, llvm_member_type(type, i));
+    return LLVMGetTypeKind(type) == LLVMStructTypeKind
+               ? LLVMConstNamedStruct(type, members, count)
+               : LLVMConstArray2(LLVMGetElementType(type), members, count);
+}

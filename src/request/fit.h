@@ -1,0 +1,36 @@
+/* Conversions between the types at a marker call and those of the derivative. The call went through
+ * the C ABI, often as a variadic one, so the two rarely agree as they stand. */
+#ifndef ADCC_REQUEST_FIT_H
+#define ADCC_REQUEST_FIT_H
+
+#include "request/front.h"
+
+bool operand_fits(struct front *front, LLVMValueRef operand, LLVMTypeRef wanted);
+LLVMValueRef fit_operand(struct front *front, LLVMValueRef value, LLVMTypeRef wanted);
+
+enum fitting {
+    FIT_NONE,    /* the types cannot be reconciled */
+    FIT_NOTHING, /* one side has no value */
+    FIT_MEMBERS, /* each part becomes one member */
+    FIT_BYTES,   /* the parts are laid out as a struct, and read as the declared type */
+    FIT_FIRST,   /* the first part alone */
+};
+
+/* `parts` is a struct type. `in_memory`: the declared type is returned through a pointer. */
+enum fitting result_fitting(struct front *front, enum mode mode, LLVMTypeRef parts,
+                            LLVMTypeRef declared, bool in_memory);
+/* Gives the value to return, or with a `buffer` stores it there and gives NULL. */
+LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef parts,
+                        LLVMTypeRef declared, LLVMValueRef buffer);
+
+LLVMValueRef build_struct(struct front *front, value_list members);
+/* A slot in the entry block of the function being built, aligned for any type. */
+LLVMValueRef build_slot(struct front *front, LLVMTypeRef type);
+/* These two assume no alignment, since the memory is the caller's. */
+LLVMValueRef build_load(struct front *front, LLVMTypeRef type, LLVMValueRef address);
+void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address);
+LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments);
+/* 1 in every floating-point member and lane. */
+LLVMValueRef unit_seed(struct arena *arena, LLVMTypeRef type);
+
+#endif

@@ -1,0 +1,117 @@
+#include "request/front.h"
+
+#include <string.h>
+
+/* The name spells the request out, as in `energy.gradient.dc.o`, so that it does not change when
+ * another request comes or goes. */
+static const char *spell(struct arena *arena, const struct request *request)
+{
+    static const char *const modes[] = {"tangent", "gradient", "split"};
+    static const char letters[] = {
+        [ACTIVITY_CONST] = 'c', [ACTIVITY_OUT] = 'o', [ACTIVITY_DUP] = 'd'};
+    unsigned count = LLVMCountParams(request->primal);
+    char *activities = arena_alloc(arena, count + 1);
+    for (unsigned i = 0; i < count; i++)
+        activities[i] = letters[request->parameters[i].activity];
+    const char *symbol = llvm_name(request->primal);
+    return arena_printf(arena, "%s.%s.%s.%c%s", *symbol ? symbol : "unnamed", modes[request->mode],
+                        activities, letters[request->result], request->wants_primal ? "v" : "");
+}
+
+static struct request *merge(struct request *kept, const struct request *other)
+{
+    for (unsigned i = 0; i < LLVMCountParams(kept->primal); i++) {
+        kept->parameters[i].not_overwritten &= other->parameters[i].not_overwritten;
+        if (kept->parameters[i].pointee != other->parameters[i].pointee)
+            kept->parameters[i].pointee = NULL;
+    }
+    kept->runtime_activity |= other->runtime_activity;
+    kept->nested |= other->nested;
+    kept->optional &= other->optional;
+    return kept;
+}
+
+struct request *front_ask(struct front *front, const struct request *wanted)
+{
+    const char *name = spell(front->arena, wanted);
+    EACH(i, front->batch) {
+        struct request *known = front->batch.at[i];
+        if (strcmp(known->name, name) != 0)
+            continue;
+        if (known->primal == wanted->primal)
+            return merge(known, wanted);
+        name = arena_printf(front->arena, "%s_", name);
+    }
+    unsigned count = LLVMCountParams(wanted->primal);
+    struct request *request = NEW(front->arena, struct request);
+    *request = *wanted;
+    request->name = name;
+    request->parameters = NEW_ARRAY(front->arena, struct request_parameter, count);
+    memcpy(request->parameters, wanted->parameters, count * sizeof *request->parameters);
+    PUSH(front->arena, front->batch, request);
+    return request;
+}
+
+void front_answer(struct front *front)
+{
+    if (front->batch.count)
+        differentiate(front->module, front->batch.at, front->batch.count, front->settings,
+                      front->diag);
+    front->batch.count = 0;
+}
+
+bool is_differentiable(struct front *front, LLVMValueRef function, LLVMValueRef where)
+{
+    bool bodiless = LLVMIsDeclaration(function);
+    if (!bodiless && !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
+        return true;
+    diag_report(front->diag, DIAG_ERROR, where, "cannot differentiate '%s': %s",
+                diag_name(front->arena, function),
+                bodiless ? "its body is not in the input" : "it is variadic");
+    diag_report(front->diag, DIAG_HELP, NULL, "%sdifferentiate a function that calls it",
+                bodiless ? "give adcc the IR that defines it, or " : "");
+    return false;
+}
+
+enum activity default_activity(LLVMTypeRef type, enum mode mode)
+{
+    if (llvm_is_float(type))
+        return mode == MODE_TANGENT ? ACTIVITY_DUP : ACTIVITY_OUT;
+    if (llvm_is_pointer(type))
+        return ACTIVITY_DUP;
+    enum activity strongest = ACTIVITY_CONST;
+    for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++) {
+        enum activity member = default_activity(llvm_member_type(type, i), mode);
+        strongest = MAX(strongest, member);
+    }
+    return strongest;
+}
+
+LLVMTypeRef result_type(LLVMValueRef function)
+{
+    return LLVMGetReturnType(LLVMGlobalGetValueType(function));
+}
+
+static LLVMTypeRef attribute_type(LLVMValueRef holder, unsigned index, const char *name)
+{
+    LLVMAttributeRef attribute = llvm_attribute(holder, index + 1, name);
+    return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
+}
+
+LLVMTypeRef sret_type(LLVMValueRef holder)
+{
+    return attribute_type(holder, 0, "sret");
+}
+
+LLVMTypeRef byval_type(LLVMValueRef holder, unsigned index)
+{
+    return attribute_type(holder, index, "byval");
+}
+
+const char *type_name(struct arena *arena, LLVMTypeRef type)
+{
+    char *text = LLVMPrintTypeToString(type);
+    const char *name = arena_printf(arena, "%s", text);
+    LLVMDisposeMessage(text);
+    return name;
+}

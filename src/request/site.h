@@ -1,0 +1,43 @@
+/* One marker call: what it asks for, and the code that takes its place. */
+#ifndef ADCC_REQUEST_SITE_H
+#define ADCC_REQUEST_SITE_H
+
+#include "request/fit.h"
+#include "request/vocabulary.h"
+
+/* Both NULL for a result returned through memory that the call does not supply. */
+struct argument {
+    LLVMValueRef value, shadow;
+    bool by_reference;
+};
+
+/* The call's operands, paired with the parameters of one function that it may name. */
+struct binding {
+    struct request wanted;
+    struct request *request; /* set once asked for */
+    struct argument *arguments;
+    LLVMValueRef seed;        /* NULL for 1 */
+    LLVMValueRef tape;        /* the operand that is the tape, if any */
+    LLVMValueRef tape_buffer; /* else where the tape is kept */
+    bool returns_primal, returns_shadow, keeps_tape;
+    enum fitting fitting;
+};
+
+struct site {
+    LLVMValueRef call;
+    enum entry entry;
+    LLVMValueRef buffer;          /* the call's own sret pointer, if any */
+    LLVMValueRef function;        /* the operand */
+    VEC(struct binding) bindings; /* one for each function that the operand may be */
+};
+
+/* Fills in a site that has its call and entry; false after reporting what is wrong with it. */
+bool site_parse(struct front *front, struct site *site);
+/* The type that the program expects back. */
+LLVMTypeRef site_declared_type(const struct site *site);
+/* Needs an answer to the request of every binding. */
+void site_replace(struct front *front, struct site *site);
+/* Replaces a call of __enzyme_augmentsize: a tape is always one pointer. */
+void site_replace_size(struct front *front, LLVMValueRef call);
+
+#endif

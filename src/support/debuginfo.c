@@ -1,0 +1,40 @@
+#include "support/debuginfo.h"
+
+#include <llvm-c/DebugInfo.h>
+
+static LLVMValueRef wrap(LLVMValueRef owner, LLVMMetadataRef node)
+{
+    return node ? LLVMMetadataAsValue(LLVMGetTypeContext(LLVMTypeOf(owner)), node) : NULL;
+}
+
+LLVMValueRef debug_operand(struct arena *arena, LLVMValueRef node, unsigned index)
+{
+    unsigned count = LLVMIsAMDNode(node) ? LLVMGetMDNodeNumOperands(node) : 0;
+    if (index >= count)
+        return NULL;
+    LLVMValueRef *operands = NEW_ARRAY(arena, LLVMValueRef, count);
+    LLVMGetMDNodeOperands(node, operands);
+    return operands[index];
+}
+
+const char *debug_string(struct arena *arena, LLVMValueRef node, unsigned index)
+{
+    LLVMValueRef operand = debug_operand(arena, node, index);
+    unsigned length = 0;
+    const char *text = operand ? LLVMGetMDString(operand, &length) : NULL;
+    return length ? arena_printf(arena, "%.*s", (int)length, text) : NULL;
+}
+
+LLVMValueRef debug_subprogram(LLVMValueRef function)
+{
+    return wrap(function, LLVMGetSubprogram(function));
+}
+
+LLVMValueRef debug_source_subprogram(struct arena *arena, LLVMValueRef instruction)
+{
+    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    LLVMValueRef scope = location ? wrap(instruction, LLVMDILocationGetScope(location)) : NULL;
+    while (scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
+        scope = debug_operand(arena, scope, DEBUG_SCOPE);
+    return scope;
+}

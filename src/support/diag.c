@@ -1,0 +1,203 @@
+/* A message is one line, then an excerpt: the source line where debug information leads to one,
+ * else the function's name and the instruction. */
+#include "support/diag.h"
+
+#include "support/debuginfo.h"
+#include "support/llvm.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { EXCERPT_COLUMNS = 200, RUST_HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
+
+/* LLVM-C has no demangler, but libLLVM exports its own. A std::string_view is passed as its length
+ * and its pointer. Both return NULL or memory from malloc. */
+char *demangle_itanium(size_t length, const char *name, bool with_parameters) __asm__(
+    "_ZN4llvm15itaniumDemangleESt17basic_string_viewIcSt11char_traitsIcEEb");
+char *demangle_rust(size_t length, const char *name) __asm__(
+    "_ZN4llvm12rustDemangleESt17basic_string_viewIcSt11char_traitsIcEE");
+
+struct place {
+    const char *folder, *file;
+    unsigned line, column; /* 0 where unknown */
+};
+
+static struct place locate(struct arena *arena, LLVMValueRef where)
+{
+    struct place place = {0};
+    if (LLVMIsAInstruction(where) || LLVMIsAFunction(where) || LLVMIsAGlobalVariable(where))
+        place.line = LLVMGetDebugLocLine(where);
+    if (!place.line)
+        return place;
+    unsigned length = 0;
+    const char *text = LLVMGetDebugLocDirectory(where, &length);
+    place.folder = arena_printf(arena, "%.*s", (int)length, length ? text : "");
+    text = LLVMGetDebugLocFilename(where, &length);
+    place.file = arena_printf(arena, "%.*s", (int)length, length ? text : "");
+    place.column = LLVMIsAInstruction(where) ? LLVMGetDebugLocColumn(where) : 0;
+    return place;
+}
+
+static const char *spell_place(struct arena *arena, const char *file, struct place place)
+{
+    return place.column ? arena_printf(arena, "%s:%u:%u", file, place.line, place.column)
+                        : arena_printf(arena, "%s:%u", file, place.line);
+}
+
+/* Text from the input must not drive the terminal. */
+static void put_printable(const char *text, size_t limit)
+{
+    for (size_t i = 0; text[i] && i < limit; i++)
+        fputc(iscntrl((unsigned char)text[i]) && text[i] != '\t' ? '?' : text[i], stderr);
+    if (strlen(text) > limit)
+        fputs("...", stderr);
+}
+
+static void paint(const struct diag *diag, const char *style)
+{
+    if (diag->colour)
+        fprintf(stderr, "\033[%sm", style);
+}
+
+static const char *source_line(struct arena *arena, struct place place)
+{
+    const char *path = place.file[0] == '/' || !place.folder[0]
+                           ? place.file
+                           : arena_printf(arena, "%s/%s", place.folder, place.file);
+    struct stat status;
+    FILE *file = !stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
+    if (!file)
+        return NULL;
+    char *line = NULL;
+    size_t capacity = 0;
+    unsigned number = 0;
+    while (number < place.line && getline(&line, &capacity, file) >= 0)
+        number++;
+    const char *found = NULL;
+    if (line && number == place.line)
+        found = arena_printf(arena, "%.*s", (int)strcspn(line, "\r\n"), line);
+    free(line);
+    fclose(file);
+    return found;
+}
+
+static void show_source(const struct diag *diag, struct arena *arena, struct place place)
+{
+    const char *line = source_line(arena, place);
+    if (!line)
+        return;
+    int margin = fprintf(stderr, "%5u ", place.line);
+    fputs("| ", stderr);
+    put_printable(line, EXCERPT_COLUMNS);
+    fputc('\n', stderr);
+    if (!place.column || place.column > MIN(strlen(line), EXCERPT_COLUMNS))
+        return;
+    fprintf(stderr, "%*s| ", margin, "");
+    for (unsigned i = 0; i + 1 < place.column; i++)
+        if ((line[i] & 0xc0) != 0x80) /* UTF-8 continuation bytes take no column */
+            fputc(line[i] == '\t' ? '\t' : ' ', stderr);
+    paint(diag, "1;32");
+    fputc('^', stderr);
+    paint(diag, "0");
+    fputc('\n', stderr);
+}
+
+void diag_quote(const char *line)
+{
+    fputs("    ", stderr);
+    put_printable(line, EXCERPT_COLUMNS);
+    fputc('\n', stderr);
+}
+
+static void show_instruction(struct arena *arena, LLVMValueRef instruction)
+{
+    char *text = LLVMPrintValueToString(instruction);
+    text[strcspn(text, "\n")] = '\0';
+    diag_quote(arena_printf(arena, "in '%s': %s", diag_source_function(arena, instruction),
+                            text + strspn(text, " ")));
+    LLVMDisposeMessage(text);
+}
+
+void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, const char *format,
+                 ...)
+{
+    static const struct {
+        const char *word, *style;
+    } severities[] = {
+        [DIAG_ERROR] = {"error", "1;31"},
+        [DIAG_WARNING] = {"warning", "1;35"},
+        [DIAG_NOTE] = {"note", "1;36"},
+        [DIAG_HELP] = {"help", "1;32"},
+    };
+    struct arena arena = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_vprintf(&arena, format, arguments);
+    va_end(arguments);
+
+    struct place place = locate(&arena, where);
+    const char *input = diag->input ? diag->input : "adcc";
+    if (place.line || severity == DIAG_ERROR || severity == DIAG_WARNING) {
+        paint(diag, "1");
+        put_printable(place.line ? spell_place(&arena, place.file, place) : input, SIZE_MAX);
+        fputs(": ", stderr);
+    }
+    paint(diag, severities[severity].style);
+    fprintf(stderr, "%s: ", severities[severity].word);
+    paint(diag, "0");
+    put_printable(text, SIZE_MAX);
+    fputc('\n', stderr);
+    if (place.line)
+        show_source(diag, &arena, place);
+    else if (LLVMIsAInstruction(where))
+        show_instruction(&arena, where);
+    diag->errors += severity == DIAG_ERROR;
+    arena_release(&arena);
+}
+
+/* flang writes _Q, then scopes and the entity, each an upper-case tag and a lower-case name. */
+static const char *fortran_name(const char *symbol)
+{
+    const char *name = symbol;
+    for (const char *c = symbol; *c; c++)
+        if (isupper((unsigned char)*c) && c[1])
+            name = c + 1;
+    return name;
+}
+
+const char *diag_name(struct arena *arena, LLVMValueRef global)
+{
+    const char *symbol = llvm_name(global);
+    if (!strncmp(symbol, "_Q", 2))
+        return arena_printf(arena, "%s", fortran_name(symbol));
+    char *demangled = NULL;
+    if (!strncmp(symbol, "_Z", 2))
+        demangled = demangle_itanium(strlen(symbol), symbol, false);
+    else if (!strncmp(symbol, "_R", 2))
+        demangled = demangle_rust(strlen(symbol), symbol);
+    char *name = arena_printf(arena, "%s", demangled ? demangled : symbol);
+    free(demangled);
+    size_t length = strlen(name);
+    char *hash = length > RUST_HASH_LENGTH ? name + length - RUST_HASH_LENGTH : NULL;
+    if (hash && !strncmp(hash, "::h", 3) && !hash[3 + strspn(hash + 3, "0123456789abcdef")])
+        *hash = '\0';
+    return name;
+}
+
+const char *diag_source_function(struct arena *arena, LLVMValueRef instruction)
+{
+    LLVMValueRef function = llvm_function_of(instruction);
+    const char *name = debug_string(arena, debug_source_subprogram(arena, instruction), DEBUG_NAME);
+    return name ? name : diag_name(arena, function);
+}
+
+const char *diag_place(struct arena *arena, LLVMValueRef instruction)
+{
+    struct place place = locate(arena, instruction);
+    if (!place.line)
+        return arena_printf(arena, "in %s", diag_source_function(arena, instruction));
+    return spell_place(arena, basename(place.file), place);
+}
