@@ -150,7 +150,7 @@ static const struct model inactive[] = {
     INACTIVE("_ZNSi4readEPcl", "oWn", '0'),
     INACTIVE("_ZSt7getlineIc* _ZStrsIc*basic_string*", "os.", '0'),
     INACTIVE("_ZNSolsE* _ZNSo9_M_insertI* _ZNSo3putEc _ZNSo5writeE* _ZNSo5flushEv _ZNSo5seekpE* "
-             "_ZNSi6ignoreE* _ZNSi5seekgE* _ZNSi5ungetEv _ZNSi7putbackEc _ZSt16__ostream_insertI* "
+             "_ZNSirsEPF* _ZNSi6ignoreE* _ZNSi5seekgE* _ZNSi5ungetEv _ZNSi7putbackEc _ZSt16__ostream_insertI* "
              "_ZSt4endlIc* _ZSt5flushIc* _ZSt2wsIc* _ZStlsI*St11char_traitsIcE*basic_ostream* "
              "_ZNSt6localeaSERKS_", "o.", '0'),
     INACTIVE("_ZNSi3getEv _ZNSi4peekEv _ZNSi5tellgEv _ZNKSi6gcountEv _ZNSo5tellpEv "
@@ -195,8 +195,13 @@ static const struct model inactive[] = {
              FLANG("CharacterCompareScalar*") FLANG("LenTrim[124]") FLANG("Index[124]")
              FLANG("Scan[124]") FLANG("Verify[124]") FLANG("Exponent[0-9]*") FLANG("Spacing*")
              FLANG("Ceiling[0-9]*") FLANG("Floor[0-9]*") FLANG("Nint[0-9]*") FLANG("IsNaN*")
-             FLANG("IsFinite*") FLANG("MapException") FLANG("fetestexcept"), ".", '.'),
+             FLANG("IsFinite*") FLANG("MapException") FLANG("fe*except"), ".", '.'),
     INACTIVE(FLANG("Shape") FLANG("Lbound"), "w.", '.'),
+
+    /* These allocate a result of positions, counts, truth values or characters. */
+    INACTIVE(FLANG("M[ai][xn]loc*") FLANG("Findloc*") FLANG("AllDim") FLANG("AnyDim")
+             FLANG("CountDim") FLANG("ParityDim") FLANG("Trim") FLANG("Adjust[lr]")
+             FLANG("Repeat"), "o.", '.'),
 };
 /* clang-format on */
 
