@@ -73,7 +73,7 @@ static const struct model inactive[] = {
     /* stdlib.h, ctype.h, errno.h, assert.h, fenv.h and the integer results of math.h */
     INACTIVE("atoi atol atoll atof abs labs llabs div ldiv lldiv ffs ffsl ffsll getenv "
              "secure_getenv setenv unsetenv setlocale localeconv exit _exit _Exit quick_exit abort "
-             "raise atexit malloc_usable_size __errno_location __assert_fail __stack_chk_fail "
+             "atexit malloc_usable_size __errno_location __assert_fail __stack_chk_fail "
              "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
              "isupper isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc "
              "__ctype_toupper_loc fegetround feclearexcept fetestexcept feraiseexcept nan nanf "
@@ -95,10 +95,10 @@ static const struct model inactive[] = {
     INACTIVE("clock_gettime clock_getres nanosleep getrusage", ".w", '.'),
     INACTIVE("getrandom getentropy arc4random_buf", "Wn.", '.'),
 
-    /* Locks. What runs once takes no arguments. */
+    /* Locks. pthread_once is absent: std::call_once runs any lambda through it. */
     INACTIVE("pthread_mutex_* pthread_mutexattr_init pthread_mutexattr_destroy "
-             "pthread_mutexattr_settype pthread_rwlock_* pthread_spin_* pthread_once mtx_init "
-             "mtx_lock mtx_trylock mtx_unlock mtx_destroy call_once", "o.", '.'),
+             "pthread_mutexattr_settype pthread_rwlock_* pthread_spin_* mtx_init "
+             "mtx_lock mtx_trylock mtx_unlock mtx_destroy", "o.", '.'),
     INACTIVE("pthread_self pthread_equal", ".", '.'),
 
     /* The C++ ABI */
@@ -150,9 +150,9 @@ static const struct model inactive[] = {
     INACTIVE("_ZNSi4readEPcl", "oWn", '0'),
     INACTIVE("_ZSt7getlineIc* _ZStrsIc*basic_string*", "os.", '0'),
     INACTIVE("_ZNSolsE* _ZNSo9_M_insertI* _ZNSo3putEc _ZNSo5writeE* _ZNSo5flushEv _ZNSo5seekpE* "
-             "_ZNSirsEPF* _ZNSi6ignoreE* _ZNSi5seekgE* _ZNSi5ungetEv _ZNSi7putbackEc _ZSt16__ostream_insertI* "
+             "_ZNSirsEPF* _ZNSi6ignoreE* _ZNSi5seekgE* _ZNSi5ungetEv _ZNSi7putbackEc "
              "_ZSt4endlIc* _ZSt5flushIc* _ZSt2wsIc* _ZStlsI*St11char_traitsIcE*basic_ostream* "
-             "_ZNSt6localeaSERKS_", "o.", '0'),
+             "_ZSt16__ostream_insertI* _ZNSt6localeaSERKS_", "o.", '0'),
     INACTIVE("_ZNSi3getEv _ZNSi4peekEv _ZNSi5tellgEv _ZNKSi6gcountEv _ZNSo5tellpEv "
              "_ZNS[io][CD][12]E* _ZNSd[CD][12]E* _ZNS[io]6sentry[CD]* _ZNSt8ios_base[CD][12]Ev "
              "_ZNSt8ios_base4Init* _ZNSt8ios_base7_M_initEv _ZNSt8ios_base15sync_with_stdioEb "
@@ -196,7 +196,7 @@ static const struct model inactive[] = {
              FLANG("Scan[124]") FLANG("Verify[124]") FLANG("Exponent[0-9]*") FLANG("Spacing*")
              FLANG("Ceiling[0-9]*") FLANG("Floor[0-9]*") FLANG("Nint[0-9]*") FLANG("IsNaN*")
              FLANG("IsFinite*") FLANG("MapException") FLANG("fe*except"), ".", '.'),
-    INACTIVE(FLANG("Shape") FLANG("Lbound"), "w.", '.'),
+    INACTIVE(FLANG("Shape") FLANG("Lbound") FLANG("Ubound"), "w.", '.'),
 
     /* These allocate a result of positions, counts, truth values or characters. */
     INACTIVE(FLANG("M[ai][xn]loc*") FLANG("Findloc*") FLANG("AllDim") FLANG("AnyDim")

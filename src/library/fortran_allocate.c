@@ -102,6 +102,24 @@ void FLANG_BODY(PointerAssociateLowerBounds)(struct descriptor *pointer,
         set_bounds(pointer, k, integer_element(bounds, k), extent(pointer, k));
 }
 
+enum lower_bounds { BOUNDS_KEPT, BOUNDS_ONE, BOUNDS_ZERO };
+
+/* Describes an argument of assumed rank anew, for another call. */
+void FLANG_BODY(CopyAndUpdateDescriptor)(struct descriptor *to, const struct descriptor *from,
+                                         const struct derived_type *type, uint8_t attribute,
+                                         enum lower_bounds bounds)
+{
+    copy_descriptor(to, from);
+    to->attribute = attribute;
+    if (type) {
+        to->type = TYPE_DERIVED;
+        to->element_size = type->size;
+        set_derived_type(to, type);
+    }
+    for (int k = 0; bounds != BOUNDS_KEPT && k < to->rank; k++)
+        to->dimensions[k].lower = bounds == BOUNDS_ONE;
+}
+
 /* The runtime knows a pointer's own allocation by the word after it: its address, inverted. */
 HELPER size_t seal_offset(size_t size)
 {

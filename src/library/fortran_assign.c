@@ -33,10 +33,8 @@ void FLANG_BODY(ShallowCopyDirect)(const struct descriptor *to, const struct des
 /* The copy borrows the components of the variable, and gives them back on the way out. */
 void FLANG_BODY(CopyInAssign)(struct descriptor *copy, const struct descriptor *variable, PLACE)
 {
-    establish(copy, variable->type, variable->element_size, variable->rank, ATTRIBUTE_ALLOCATABLE);
-    copy->flags = variable->flags;
-    adopt_type(copy, variable);
-    copy_bounds(copy, variable);
+    copy_descriptor(copy, variable);
+    copy->attribute = ATTRIBUTE_ALLOCATABLE;
     allocate_result(copy);
     gather(copy->base, variable);
 }

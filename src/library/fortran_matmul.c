@@ -57,8 +57,8 @@ HELPER void start_product(struct descriptor *result, struct factor a, struct fac
 #define PRODUCTS(A, B) PRODUCT(Matmul, 1, A, B) PRODUCT(MatmulTranspose, 0, A, B)
 #define WITH_EACH_TYPE(A)                                                                          \
     PRODUCTS(A, Real4)                                                                             \
-    PRODUCTS(A, Real8) PRODUCTS(A, Complex4) PRODUCTS(A, Complex8) PRODUCTS(A, Integer4)           \
-        PRODUCTS(Integer4, A)
+    PRODUCTS(A, Real8)                                                                             \
+    PRODUCTS(A, Complex4) PRODUCTS(A, Complex8) PRODUCTS(A, Integer4) PRODUCTS(Integer4, A)
 
 WITH_EACH_TYPE(Real4)
 WITH_EACH_TYPE(Real8)

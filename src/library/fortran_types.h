@@ -117,6 +117,16 @@ HELPER void establish_derived(struct descriptor *array, const struct derived_typ
     set_derived_type(array, type);
 }
 
+HELPER void copy_descriptor(struct descriptor *to, const struct descriptor *from)
+{
+    establish(to, from->type, from->element_size, from->rank, from->attribute);
+    to->base = from->base;
+    to->flags = from->flags;
+    for (int k = 0; k < from->rank; k++)
+        to->dimensions[k] = from->dimensions[k];
+    set_derived_type(to, derived_type_of(from));
+}
+
 /* These are procedures of the program's that the runtime would call from its tables. */
 HELPER void require_no_finalizer(const struct derived_type *type)
 {
