@@ -1,0 +1,199 @@
+/* Byte order is little-endian; prepare() refuses other targets. */
+#include "analysis/moves.h"
+
+/* How far to look through operands. Packing a struct takes a few steps for each member. */
+enum { LOOK_DEPTH = 8 };
+enum { FROM_ZERO = -1, FROM_ELSEWHERE = -2 };
+
+static unsigned lane_bytes(const struct program *p, const struct value *value)
+{
+    return ir_bytes(p, llvm_scalar_type(value->type));
+}
+
+static bool has_whole_bytes(const struct value *value)
+{
+    LLVMTypeRef lane = llvm_scalar_type(value->type);
+    return !llvm_is_integer(lane) || LLVMGetIntTypeWidth(lane) % 8 == 0;
+}
+
+int constant_byte(const struct value *value, unsigned byte)
+{
+    if (ir_is_zero(value))
+        return 0;
+    LLVMTypeRef lane = llvm_scalar_type(value->type);
+    if (!value->constant || !llvm_is_integer(lane) || LLVMIsAConstantExpr(value->constant))
+        return -1;
+    unsigned width = LLVMGetIntTypeWidth(lane) / 8;
+    LLVMValueRef number = lane == value->type
+                              ? value->constant
+                              : LLVMGetAggregateElement(value->constant, byte / width);
+    if (!LLVMIsAConstantInt(number) || width > 8)
+        return -1;
+    return (int)(LLVMConstIntGetZExtValue(number) >> byte % width * 8 & 0xff);
+}
+
+/* Whether the opcode and the constant operands alone make it a move. */
+static bool moves_plainly(const struct program *p, const struct op *op)
+{
+    if (op->out.count != 1 || !op->in.count || !has_whole_bytes(op->out.at[0]) ||
+        !has_whole_bytes(op->in.at[0]))
+        return false;
+    int64_t amount;
+    switch (op->code) {
+    case LLVMBitCast:
+    case LLVMPtrToInt:
+    case LLVMIntToPtr:
+    case LLVMFreeze:
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt:
+    case LLVMShuffleVector:
+        return true;
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+        return ir_integer(LAST(op->in), &amount) && amount >= 0 &&
+               amount < llvm_lanes(op->in.at[0]->type);
+    case LLVMShl:
+    case LLVMLShr:
+    case LLVMAShr:
+        return ir_integer(op->in.at[1], &amount) && amount % 8 == 0 && amount >= 0;
+    case LLVMAnd:
+        for (unsigned i = 0; i < ir_bytes(p, op->out.at[0]->type); i++)
+            if (constant_byte(op->in.at[1], i) != 0 && constant_byte(op->in.at[1], i) != 0xff)
+                return false;
+        return true;
+    default:
+        return false;
+    }
+}
+
+static struct byte_source shifted(const struct op *op, unsigned byte, unsigned width)
+{
+    int64_t amount = 0;
+    ir_integer(op->in.at[1], &amount);
+    int64_t from = byte % width + (op->code == LLVMShl ? -amount : amount) / 8;
+    if (from < 0 || from >= width)
+        return (struct byte_source){op->code == LLVMAShr ? FROM_ELSEWHERE : FROM_ZERO, 0};
+    return (struct byte_source){0, byte - byte % width + (unsigned)from};
+}
+
+static struct byte_source plain_source(const struct program *p, const struct op *op, unsigned byte)
+{
+    unsigned width = lane_bytes(p, op->out.at[0]), lane = byte / width, within = byte % width;
+    unsigned from_width = lane_bytes(p, op->in.at[0]), from_lanes = llvm_lanes(op->in.at[0]->type);
+    int64_t index = 0;
+    switch (op->code) {
+    case LLVMBitCast:
+        return (struct byte_source){byte < from_width * from_lanes ? 0 : FROM_ELSEWHERE, byte};
+    case LLVMAnd:
+        return (struct byte_source){constant_byte(op->in.at[1], byte) ? 0 : FROM_ZERO, byte};
+    case LLVMShl:
+    case LLVMLShr:
+    case LLVMAShr:
+        return shifted(op, byte, width);
+    case LLVMExtractElement:
+        ir_integer(op->in.at[1], &index);
+        return (struct byte_source){0, (unsigned)index * width + byte};
+    case LLVMInsertElement:
+        ir_integer(op->in.at[2], &index);
+        return lane == index ? (struct byte_source){1, within} : (struct byte_source){0, byte};
+    case LLVMShuffleVector:
+        index = LLVMGetMaskValue(op->source, lane);
+        if (index < 0)
+            return (struct byte_source){FROM_ELSEWHERE, 0};
+        return (struct byte_source){index >= from_lanes, index % from_lanes * width + within};
+    default:
+        if (within >= from_width)
+            return (struct byte_source){op->code == LLVMSExt ? FROM_ELSEWHERE : FROM_ZERO, 0};
+        return (struct byte_source){0, lane * from_width + within};
+    }
+}
+
+static bool known_zero(const struct program *p, const struct value *value, unsigned byte,
+                       unsigned depth)
+{
+    const struct op *op = value->def;
+    if (!op || !depth)
+        return constant_byte(value, byte) == 0;
+    if (op->code == LLVMOr)
+        return known_zero(p, op->in.at[1], byte, depth - 1) &&
+               known_zero(p, op->in.at[0], byte, depth - 1);
+    if (op->code == LLVMAnd && constant_byte(op->in.at[1], byte) == 0)
+        return true;
+    if (op->code == LLVMZExt && !has_whole_bytes(op->in.at[0]))
+        return byte % lane_bytes(p, value) >= lane_bytes(p, op->in.at[0]);
+    if (!moves_plainly(p, op))
+        return false;
+    struct byte_source from = plain_source(p, op, byte);
+    return from.operand == FROM_ZERO ||
+           (from.operand >= 0 && known_zero(p, op->in.at[from.operand], from.byte, depth - 1));
+}
+
+struct byte_source move_source(const struct program *p, const struct op *op, unsigned byte)
+{
+    if (op->code == LLVMOr)
+        return (struct byte_source){known_zero(p, op->in.at[0], byte, LOOK_DEPTH), byte};
+    return plain_source(p, op, byte);
+}
+
+static bool joins_bytes(const struct program *p, const struct op *op)
+{
+    for (unsigned i = 0; i < ir_bytes(p, op->out.at[0]->type); i++)
+        if (!known_zero(p, op->in.at[0], i, LOOK_DEPTH) &&
+            !known_zero(p, op->in.at[1], i, LOOK_DEPTH))
+            return false;
+    return true;
+}
+
+enum role role_of(const struct program *p, const struct op *op)
+{
+    if (moves_plainly(p, op))
+        return ROLE_MOVE;
+    switch (op->code) {
+    case LLVMOr:
+    case LLVMAnd:
+    case LLVMXor:
+    case LLVMAdd:
+    case LLVMSub:
+        if (!has_whole_bytes(op->out.at[0]))
+            return ROLE_OTHER;
+        return op->code == LLVMOr && joins_bytes(p, op) ? ROLE_MOVE : ROLE_BITS;
+    case LLVMGetElementPtr:
+    case LLVMAddrSpaceCast:
+        return ROLE_ADDRESS;
+    default:
+        return ir_calls(op, "llvm.threadlocal.address.") || ir_calls(op, "llvm.ptrmask.") ||
+                       ir_calls(op, "llvm.launder.invariant.group.") ||
+                       ir_calls(op, "llvm.strip.invariant.group.")
+                   ? ROLE_ADDRESS
+                   : ROLE_OTHER;
+    }
+}
+
+static bool from_float(const struct program *p, const struct value *value, unsigned depth)
+{
+    if (llvm_is_float(value->type))
+        return true;
+    if (!value->def || !depth)
+        return false;
+    enum role role = role_of(p, value->def);
+    for (unsigned i = 0; (role == ROLE_MOVE || role == ROLE_BITS) && i < value->def->in.count; i++)
+        if (from_float(p, value->def->in.at[i], depth - 1))
+            return true;
+    return false;
+}
+
+bool is_float_bits(const struct program *p, const struct value *value)
+{
+    return from_float(p, value, LOOK_DEPTH);
+}
+
+bool is_memory_copy(const struct op *op)
+{
+    return ir_calls(op, "llvm.memcpy.") || ir_calls(op, "llvm.memmove.");
+}
+
+bool is_memory_set(const struct op *op)
+{
+    return ir_calls(op, "llvm.memset.");
+}

@@ -1,0 +1,102 @@
+/* Abstract memory, kept by unification (Steensgaard, 1996) with offsets and strides (Lattner,
+ * Lenharth and Adve, 2007).
+ *
+ * An object stands for all the blocks that one pointer may point into, and has a cell for each byte
+ * that the program touches. Indexing by a variable folds it, so that bytes a whole period apart
+ * share a cell. Cells whose bytes are copied to each other form a class, which records what they
+ * are used as and what they point to. An SSA value is an object too, with a cell for each byte. */
+#ifndef ADCC_ANALYSIS_OBJECTS_H
+#define ADCC_ANALYSIS_OBJECTS_H
+
+#include "ir/ir.h"
+
+/* What bytes are used as. No bit means that nothing tells. */
+enum {
+    KIND_INTEGER = 1 << 0,
+    KIND_POINTER = 1 << 1,
+    KIND_HALF = 1 << 2,
+    KIND_BFLOAT = 1 << 3,
+    KIND_FLOAT = 1 << 4,
+    KIND_DOUBLE = 1 << 5,
+    KIND_X87 = 1 << 6,
+    KIND_QUAD = 1 << 7,
+    KIND_REAL = 0xfc,
+};
+
+/* Who besides the request's own code can reach an object. */
+enum {
+    REACH_SEEDED = 1 << 0,  /* the caller, who holds its shadow too */
+    REACH_OUTSIDE = 1 << 1, /* the caller or unseen code, with no shadow */
+    REACH_LIBRARY = 1 << 2, /* a library function whose effects are known */
+};
+
+struct place {
+    struct object *object;
+    int64_t offset;
+};
+
+struct cell {
+    int64_t offset;
+    struct cell *parent; /* towards the cell that speaks for the class */
+    struct place target; /* of the class */
+    unsigned char kinds; /* of the class */
+    bool seeded;         /* of the class: one of its cells is in a seeded object */
+    unsigned char facts; /* of this cell; see activity.h */
+    struct edge *successors, *predecessors;
+};
+
+typedef VEC(LLVMValueRef) llvm_list;
+
+struct object {
+    struct place merged; /* where its start went, if it was unified into another */
+    uint64_t period;
+    VEC(struct cell *) cells;
+    struct map by_offset;
+    llvm_list globals; /* the variables and functions that it stands for */
+    unsigned reach;
+    unsigned id;
+
+    struct cell *bytes; /* of a value, in place of `cells` */
+    unsigned size;
+    bool typed; /* a value that is all of one kind, with one cell and a class of its own */
+
+    /* Decided by activity analysis. */
+    bool needs_shadow, dynamic, shared;
+    struct object *component;
+};
+
+struct objects {
+    struct arena *arena;
+    VEC(struct object *) memory;
+    VEC(struct place) pending; /* pairs that are still to be unified */
+    unsigned changes;
+};
+
+struct place objects_new(struct objects *all);
+/* `kind` is 0 for a value whose bytes may be anything. */
+struct place objects_new_value(struct objects *all, unsigned size, unsigned kind);
+void objects_unify(struct objects *all, struct place x, struct place y);
+void objects_fold(struct objects *all, struct place place, uint64_t stride);
+/* Records that the byte at one place is copied to the other. */
+void objects_link(struct objects *all, struct place from, struct place to, bool starts_pointer);
+void objects_mark(struct objects *all, struct place place, uint64_t bytes, unsigned kinds);
+/* What the pointer whose first byte is at the place points to. */
+struct place objects_target(struct objects *all, struct place place);
+/* Makes the cell if need be. */
+struct cell *objects_cell(struct objects *all, struct place place);
+
+struct place place_resolve(struct place place);
+struct place place_plus(struct place place, int64_t bytes);
+/* NULL for a byte that nothing touches. */
+struct cell *place_cell(struct place place);
+struct cell *cell_class(struct cell *cell);
+unsigned cell_kinds(struct cell *cell);
+/* The object that the cell's class points to, or NULL. */
+struct object *cell_target(struct cell *cell);
+
+unsigned kind_of_type(LLVMTypeRef type);
+/* The float type if the kinds name exactly one, else NULL. */
+LLVMTypeRef kind_real_type(const struct program *p, unsigned kinds);
+uint64_t gcd(uint64_t x, uint64_t y);
+
+#endif

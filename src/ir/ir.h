@@ -1,0 +1,178 @@
+/* The structured IR. A function is a tree of regions; a region is a list of operations in SSA form.
+ *
+ * A value is visible from its definition to the end of its region, and leaves only by being
+ * yielded. No value is an aggregate: structs and arrays are lists of their leaves. An operation is
+ * either one of LLVM's, under LLVM's opcode, or one of those below. */
+#ifndef ADCC_IR_IR_H
+#define ADCC_IR_IR_H
+
+#include "support/diag.h"
+#include "support/llvm.h"
+#include "support/map.h"
+
+enum {
+    /* Runs arm[0] if in[0], else arm[1]; out is what that arm yields. */
+    OP_IF = 100,
+    /* Runs arm[0] once or more. From position 1 on, in, params, yields and out are the first,
+     * current, next and last state of the carried values. At position 0 they are the trip count if
+     * the loop is `counted`, the counter from 0, whether to go on if it is not, and the trips. */
+    OP_LOOP,
+    /* If in[0], leaves for the LLVM block `exit`, from which no path returns. */
+    OP_ABANDON,
+    /* Hands in[0] to those blocks, which know it as `source`. */
+    OP_KEEP,
+    /* Lanes of in[0], then of in[1], picked by `mask`; -1 gives zero. A scalar is one lane. */
+    OP_SHUFFLE,
+    /* in[0] * in[1], but zero wherever in[0] is, even if in[1] is infinite or NaN. */
+    OP_SCALE,
+    /* Clears `segment` of the in[1] bytes at in[0]. */
+    OP_ZERO,
+    /* Copies `segment` of the in[2] bytes at in[1] to in[0]; the two may overlap. */
+    OP_COPY,
+    /* Takes in[0] bytes from the tape, aligned to `align`. They last until the tape is released. */
+    OP_RESERVE,
+};
+
+/* The bytes [offset, offset + length) of a range and, unless `period` is 0, their repeats. */
+struct segment {
+    uint64_t offset, length, period;
+    LLVMTypeRef element; /* if they are floats */
+};
+
+struct value {
+    LLVMTypeRef type;
+    struct region *region; /* NULL for a constant */
+    struct op *def;        /* NULL for a constant or a parameter */
+    LLVMValueRef constant;
+    LLVMValueRef source;       /* what it was lifted from, if anything */
+    struct value *replacement; /* see ir_replace() */
+    unsigned id;
+    unsigned position; /* in def->out or region->params */
+    bool linear;       /* a tangent or an adjoint */
+};
+
+typedef VEC(struct value *) value_list;
+
+struct op {
+    unsigned code;
+    value_list in, out;
+    struct region *arm[2];
+    struct region *region;
+    struct op *previous, *next;
+    unsigned id;
+
+    LLVMValueRef source; /* the instruction that it is, or is derived from */
+    bool verbatim;       /* it is `source` with other operands, flags and metadata included */
+    bool linear;         /* linear in its linear operands and in the adjoints that it touches */
+    bool pure;           /* a call that depends on its operands alone and has no effect */
+    bool counted;
+    bool catches; /* a call with three more results: whether it threw, the exception, its selector */
+
+    unsigned predicate;     /* of a comparison */
+    unsigned align;         /* of a memory access */
+    unsigned alias_class;   /* accesses in different non-zero classes never overlap */
+    const int *mask;        /* of OP_SHUFFLE */
+    struct segment segment; /* of OP_ZERO and OP_COPY */
+
+    /* A call goes to the derivative `callee`, else to `target`, else to its last operand. */
+    struct function *callee;
+    LLVMValueRef target;
+    LLVMBasicBlockRef exit; /* of OP_ABANDON, or the landing pad of a call */
+};
+
+struct region {
+    struct op *owner; /* NULL for the body of a function */
+    struct function *function;
+    struct op *first, *last;
+    value_list params, yields;
+    unsigned depth, loop_depth;
+    unsigned id;
+
+    /* In the reverse sweep: the region that this one undoes and, for a loop, which iteration. */
+    struct region *twin;
+    struct value *twin_counter;
+};
+
+struct function {
+    const char *name;
+    LLVMValueRef source;
+    struct region *body;
+    /* The first `primal_yields` yields end in the three results of a call that `catches`, and the
+     * function throws once it has finished its tape. */
+    bool unwinds;
+    unsigned primal_yields;
+    bool speculative;    /* only an indirect call with an unknown target may reach it */
+    struct value *tape;  /* see ir_tape() */
+    struct value *frame; /* the parameter that locates this call's record on the tape */
+    uint64_t frame_bytes;
+    struct function *reverse;
+    unsigned id;
+};
+
+/* All that one request is compiled from and into. functions.at[0] is the entry, which nothing in
+ * the program calls. */
+struct program {
+    struct arena *arena;
+    struct diag *diag;
+    LLVMModuleRef module;
+    LLVMContextRef context;
+    LLVMTargetDataRef layout;
+    LLVMTypeRef i1, i8, i32, i64, ptr;
+    VEC(struct function *) functions;
+    unsigned value_count, op_count, region_count;
+    struct map constants, lifted;
+};
+
+/* These loops fetch the next operation first, so the body may remove the current one. */
+#define EACH_OP(o, region)                                                                         \
+    for (struct op *o = (region)->first, *o##_next; o && (o##_next = o->next, 1); o = o##_next)
+#define EACH_OP_BACKWARDS(o, region)                                                               \
+    for (struct op *o = (region)->last, *o##_next; o && (o##_next = o->previous, 1); o = o##_next)
+/* Every operation under a region, in program order, an owner before what it holds. */
+#define WALK(o, region) for (struct op *o = (region)->first; o; o = ir_walk_next(o, region))
+
+struct program *ir_program(struct arena *arena, struct diag *diag, LLVMModuleRef module);
+struct function *ir_function(struct program *p, const char *name, LLVMValueRef source);
+/* The next arm of `owner`, which must already be in a region. */
+struct region *ir_arm(struct program *p, struct op *owner);
+struct value *ir_param(struct program *p, struct region *region, LLVMTypeRef type, bool linear);
+struct value *ir_result(struct program *p, struct op *op, LLVMTypeRef type, bool linear);
+struct value *ir_constant(struct program *p, LLVMValueRef constant);
+/* The function's handle on the tape: a last parameter, which emission supplies at every call. */
+struct value *ir_tape(struct program *p, struct function *function);
+
+/* Puts the operation before another one, or last if that is NULL. */
+void ir_insert(struct op *op, struct region *region, struct op *before);
+void ir_remove(struct op *op);
+/* Uses of `old` become uses of `new` at the next ir_simplify(). */
+void ir_replace(struct value *old, struct value *new);
+struct value *ir_current(struct value *value);
+
+struct op *ir_walk_next(const struct op *op, const struct region *top);
+struct region *ir_parent(const struct region *region);
+/* Whether the value is defined in the region or under it. */
+bool ir_inside(const struct value *value, const struct region *region);
+bool ir_is_loop_body(const struct region *region);
+/* The operation that defines the value if it has that code, else NULL. */
+struct op *ir_defined_by(const struct value *value, unsigned code);
+
+/* Whether the value is an integer constant, or a vector of one repeated; sign-extended. */
+bool ir_integer(const struct value *value, int64_t *number);
+bool ir_is_zero(const struct value *value);
+bool ir_is_undefined(const struct value *value);
+/* Bytes that a value of the type occupies in memory, padding to its alignment aside. */
+unsigned ir_bytes(const struct program *p, LLVMTypeRef type);
+/* Whether the call goes to the function or, for a name ending in '.', any overload of it. */
+bool ir_calls(const struct op *op, const char *name);
+
+/* Its results depend on its operands alone, and it has no effect. */
+bool ir_is_pure(const struct op *op);
+/* It must run even if its results are unused. What its arms hold does not count. */
+bool ir_has_effect(const struct op *op);
+
+/* Calls `visit` on each leaf of a type, with its byte offset. */
+void ir_leaves(const struct program *p, LLVMTypeRef type, uint64_t offset,
+               void (*visit)(void *context, LLVMTypeRef leaf, uint64_t offset), void *context);
+unsigned ir_leaf_count(LLVMTypeRef type);
+
+#endif
