@@ -77,19 +77,6 @@ static struct request *ask(struct front *front, const struct export *export, enu
     return front_ask(front, &wanted);
 }
 
-/* Copies the attributes that say how a value is passed; none of those that promise anything. */
-static void copy_abi(LLVMValueRef from, LLVMAttributeIndex source, LLVMValueRef to,
-                     LLVMAttributeIndex target, bool keep_byval)
-{
-    static const char *const names[] = {"signext", "zeroext", "inreg", "sret", "byval", "align"};
-    bool byval = keep_byval && llvm_attribute(from, source, "byval");
-    for (size_t i = 0; i < COUNT(names) - (byval ? 0 : 2); i++) {
-        LLVMAttributeRef attribute = llvm_attribute(from, source, names[i]);
-        if (attribute)
-            LLVMAddAttributeAtIndex(to, target, attribute);
-    }
-}
-
 static LLVMTypeRef wrapper_type(struct front *front, LLVMValueRef primal, enum wrapper wrapper,
                                 wrapper_parameters signature)
 {
@@ -165,20 +152,6 @@ static struct frame enter(struct front *front, LLVMValueRef primal, LLVMValueRef
     return frame;
 }
 
-static void accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address)
-{
-    LLVMTypeRef type = LLVMTypeOf(adjoint), index_type = LLVMInt32TypeInContext(front->context);
-    if (llvm_is_float(type)) {
-        LLVMValueRef old = build_load(front, type, address);
-        build_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
-    }
-    for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++) {
-        LLVMValueRef path[] = {LLVMConstNull(index_type), LLVMConstInt(index_type, i, false)};
-        accumulate(front, LLVMBuildExtractValue(front->builder, adjoint, i, ""),
-                   LLVMBuildGEP2(front->builder, type, address, path, COUNT(path), ""));
-    }
-}
-
 static LLVMValueRef call_derivative(struct front *front, const struct request *request,
                                     enum wrapper wrapper, struct frame frame)
 {
@@ -210,7 +183,8 @@ static void define_body(struct front *front, const struct request *request, enum
     if (request->result == ACTIVITY_DUP)
         build_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.result);
     for (unsigned i = 0; wrapper != WRAPPER_AUGMENTED && i < frame.adjoints.count; i++)
-        accumulate(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.adjoints.at[i]);
+        build_accumulate(front, LLVMBuildExtractValue(builder, answer, next++, ""),
+                         frame.adjoints.at[i]);
     if (value)
         LLVMBuildRet(builder, value);
     else

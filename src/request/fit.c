@@ -178,10 +178,46 @@ void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address)
     LLVMSetAlignment(LLVMBuildStore(front->builder, value, address), 1);
 }
 
+void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address)
+{
+    LLVMTypeRef type = LLVMTypeOf(adjoint), index_type = LLVMInt32TypeInContext(front->context);
+    if (llvm_is_float(type)) {
+        LLVMValueRef old = build_load(front, type, address);
+        build_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
+    }
+    for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++) {
+        LLVMValueRef path[] = {LLVMConstNull(index_type), LLVMConstInt(index_type, i, false)};
+        build_accumulate(front, LLVMBuildExtractValue(front->builder, adjoint, i, ""),
+                         LLVMBuildGEP2(front->builder, type, address, path, COUNT(path), ""));
+    }
+}
+
 LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments)
 {
     return LLVMBuildCall2(front->builder, LLVMGlobalGetValueType(function), function, arguments.at,
                           arguments.count, "");
+}
+
+void copy_abi(LLVMValueRef from, LLVMAttributeIndex source, LLVMValueRef to,
+              LLVMAttributeIndex target, bool keep_byval)
+{
+    static const char *const names[] = {"signext", "zeroext", "inreg", "sret", "byval", "align"};
+    bool byval = keep_byval && llvm_attribute(from, source, "byval");
+    for (size_t i = 0; i < COUNT(names) - (byval ? 0 : 2); i++) {
+        LLVMAttributeRef attribute = llvm_attribute(from, source, names[i]);
+        if (attribute)
+            (LLVMIsAFunction(to) ? LLVMAddAttributeAtIndex : LLVMAddCallSiteAttribute)(to, target,
+                                                                                       attribute);
+    }
+}
+
+LLVMValueRef build_abi_call(struct front *front, LLVMValueRef function, value_list arguments)
+{
+    LLVMValueRef call = build_call(front, function, arguments);
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    for (unsigned index = LLVMAttributeReturnIndex; index <= arguments.count; index++)
+        copy_abi(function, index, call, index, true);
+    return call;
 }
 
 LLVMValueRef unit_seed(struct arena *arena, LLVMTypeRef type)

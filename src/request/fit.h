@@ -29,7 +29,15 @@ LLVMValueRef build_slot(struct front *front, LLVMTypeRef type);
 /* These two assume no alignment, since the memory is the caller's. */
 LLVMValueRef build_load(struct front *front, LLVMTypeRef type, LLVMValueRef address);
 void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address);
+/* Adds each floating-point member of the adjoint into memory of the same type. */
+void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address);
 LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments);
+/* The same, for a function with a calling convention and ABI attributes of its own. */
+LLVMValueRef build_abi_call(struct front *front, LLVMValueRef function, value_list arguments);
+/* Gives a function or call the attributes that say how a value is passed; none of those that
+ * promise anything. */
+void copy_abi(LLVMValueRef from, LLVMAttributeIndex source, LLVMValueRef to,
+              LLVMAttributeIndex target, bool keep_byval);
 /* 1 in every floating-point member and lane. */
 LLVMValueRef unit_seed(struct arena *arena, LLVMTypeRef type);
 

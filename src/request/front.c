@@ -57,6 +57,9 @@ void front_answer(struct front *front)
     if (front->batch.count)
         differentiate(front->module, front->batch.at, front->batch.count, front->settings,
                       front->diag);
+    EACH(i, front->batch)
+        if (front->batch.at[i]->forward)
+            PUSH(front->arena, front->answered, front->batch.at[i]);
     front->batch.count = 0;
 }
 

@@ -16,6 +16,7 @@ struct front {
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     VEC(struct request *) batch; /* asked for, and not yet answered */
+    VEC(struct request *) answered;
 };
 
 /* Adds the request to the batch, naming it, unless an equivalent one is there; returns whichever

@@ -9,6 +9,7 @@
 struct argument {
     LLVMValueRef value, shadow;
     bool by_reference;
+    bool adds_adjoint; /* into what `shadow` points to, instead of returning it */
 };
 
 /* The call's operands, paired with the parameters of one function that it may name. */

@@ -115,6 +115,23 @@ static bool check_operand(struct parser *parser, LLVMValueRef operand, LLVMTypeR
                   type_name(arena, wanted), type_name(arena, LLVMTypeOf(operand)));
 }
 
+/* The marker is followed by the size of the variable that receives the adjoint. */
+static bool take_add_into(struct parser *parser, struct token token, LLVMTypeRef type,
+                          unsigned index)
+{
+    uint64_t size = 0;
+    if (!take_constant(parser, &parser->arguments, token.name, &size))
+        return false;
+    if (parser->site->entry != ENTRY_AUTODIFF)
+        return REJECT(parser, "'%s' does not apply to '%s'", token.name,
+                      entry_name(parser->site->entry));
+    parser->binding->wanted.parameters[index].activity = ACTIVITY_OUT;
+    parser->binding->arguments[index].adds_adjoint = true;
+    return size == LLVMABISizeOfType(parser->front->layout, type) ||
+           REJECT(parser, "the adjoint of a '%s' parameter of '%s' needs a variable of that type",
+                  type_name(parser->front->arena, type), parser->name);
+}
+
 /* Reads the markers before an argument. */
 static bool take_markers(struct parser *parser, LLVMTypeRef type, unsigned index)
 {
@@ -133,8 +150,11 @@ static bool take_markers(struct parser *parser, LLVMTypeRef type, unsigned index
             if (size < LLVMStoreSizeOfType(parser->front->layout, type))
                 return REJECT(parser, "'enzyme_byref' gives too few bytes for a '%s'",
                               type_name(parser->front->arena, type));
-        } else if (marked) {
+        } else if (marked || parser->binding->arguments[index].adds_adjoint) {
             return REJECT(parser, "'%s' follows another activity marker", token.name);
+        } else if (token.marker == MARKER_ADD_INTO) {
+            if (!take_add_into(parser, token, type, index))
+                return false;
         } else {
             marked = true;
             parameter->activity = token.marker == MARKER_CONST ? ACTIVITY_CONST
@@ -195,7 +215,9 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
         return false;
     if (llvm_is_pointer(type) && !argument->by_reference)
         parameter->pointee = pointee_of(front, argument->value);
-    if (parameter->activity != ACTIVITY_DUP)
+    if (argument->adds_adjoint)
+        type = LLVMPointerTypeInContext(front->context, 0);
+    else if (parameter->activity != ACTIVITY_DUP)
         return true;
     argument->shadow = take_value(shadow_queue(parser));
     return check_operand(parser, argument->shadow, type,
@@ -318,7 +340,8 @@ static LLVMTypeRef natural_type(struct parser *parser)
     for (int i = 0; i < binding->returns_primal + binding->returns_shadow; i++)
         PUSH(arena, parts, result);
     for (unsigned i = 0; !augments && i < LLVMCountParams(primal); i++)
-        if (binding->wanted.parameters[i].activity == ACTIVITY_OUT)
+        if (binding->wanted.parameters[i].activity == ACTIVITY_OUT &&
+            !binding->arguments[i].adds_adjoint)
             PUSH(arena, parts, LLVMTypeOf(LLVMGetParam(primal, i)));
     return LLVMStructTypeInContext(parser->front->context, parts.at, parts.count, false);
 }

@@ -122,7 +122,7 @@ static value_list receive_arguments(struct adapter *adapter, const struct bindin
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(primal, i));
         PUSH(adapter->front->arena, arguments,
              receive_as(adapter, argument->value, type, argument->by_reference));
-        if (argument->shadow)
+        if (argument->shadow && !argument->adds_adjoint)
             PUSH(adapter->front->arena, arguments,
                  receive_as(adapter, argument->shadow, type, argument->by_reference));
     }
@@ -151,6 +151,29 @@ static LLVMValueRef call_reverse(struct adapter *adapter, const struct binding *
     return build_call(front, binding->request->reverse, arguments);
 }
 
+/* Gives the gradient's answer without the adjoints that go into the caller's variables. */
+static LLVMValueRef add_adjoints(struct adapter *adapter, const struct binding *binding,
+                                 LLVMValueRef answer)
+{
+    struct front *front = adapter->front;
+    value_list kept = {0};
+    unsigned next = 0;
+    if (binding->wanted.wants_primal)
+        PUSH(front->arena, kept, LLVMBuildExtractValue(front->builder, answer, next++, ""));
+    for (unsigned i = 0; i < LLVMCountParams(binding->wanted.primal); i++) {
+        if (binding->wanted.parameters[i].activity != ACTIVITY_OUT)
+            continue;
+        LLVMValueRef adjoint = LLVMBuildExtractValue(front->builder, answer, next++, "");
+        if (binding->arguments[i].adds_adjoint)
+            build_accumulate(front, adjoint,
+                             receive_as(adapter, binding->arguments[i].shadow,
+                                        LLVMPointerTypeInContext(front->context, 0), false));
+        else
+            PUSH(front->arena, kept, adjoint);
+    }
+    return kept.count == next ? answer : build_struct(front, kept);
+}
+
 static LLVMValueRef call_forward(struct adapter *adapter, const struct binding *binding)
 {
     struct front *front = adapter->front;
@@ -161,6 +184,8 @@ static LLVMValueRef call_forward(struct adapter *adapter, const struct binding *
     LLVMValueRef answer = build_call(front, binding->request->forward, arguments);
     if (builds_in_place(adapter->site, binding))
         return NULL;
+    if (binding->wanted.mode == MODE_GRADIENT)
+        answer = add_adjoints(adapter, binding, answer);
 
     LLVMTypeRef in_memory = sret_type(binding->wanted.primal);
     if (!split && !in_memory)

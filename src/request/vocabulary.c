@@ -21,6 +21,7 @@ static const struct {
     {"dupnoneed", MARKER_DUP}, /* leave to skip the primal's stores, not a duty */
     {"not_overwritten", MARKER_NOT_OVERWRITTEN},
     {"byref", MARKER_BYREF},
+    {"adcc_add_into", MARKER_ADD_INTO}, /* what adcc.h makes of an active scalar */
     {"width", MARKER_WIDTH},
     {"primal_return", MARKER_PRIMAL_RETURN},
     {"noret", MARKER_NORET},

@@ -24,6 +24,7 @@ enum marker {
     MARKER_DUP,
     MARKER_NOT_OVERWRITTEN,
     MARKER_BYREF,
+    MARKER_ADD_INTO,
     /* For the whole call: */
     MARKER_WIDTH,
     MARKER_PRIMAL_RETURN,
