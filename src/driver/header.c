@@ -295,11 +295,11 @@ static void read_names(struct writer *writer, unsigned hidden)
     EACH_INSTRUCTION(instruction, LLVMGetEntryBasicBlock(primal))
         LLVM_EACH(LLVMDbgRecordRef, record, LLVMGetFirstDbgRecord(instruction),
                   LLVMGetNextDbgRecord)
-    if (LLVMDbgRecordGetKind(record) != LLVMDbgRecordLabel)
-        note_variable(
-            writer,
-            LLVMMetadataAsValue(writer->front->context, LLVMDbgVariableRecordGetVariable(record)),
-            hidden);
+            if (LLVMDbgRecordGetKind(record) != LLVMDbgRecordLabel)
+                note_variable(writer,
+                              LLVMMetadataAsValue(writer->front->context,
+                                                  LLVMDbgVariableRecordGetVariable(record)),
+                              hidden);
 }
 
 static void read_source(struct writer *writer)

@@ -2,40 +2,55 @@
 
 #include "support/spelling.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 enum {
-    OPTION_COLOR = 256,
+    OPTION_CHECK = 256,
+    OPTION_COLOR,
     OPTION_DERIVATIVES_ONLY,
     OPTION_DUMP,
     OPTION_EMIT,
     OPTION_EXPECT,
+    OPTION_EXPLAIN,
     OPTION_HEADER,
+    OPTION_LOAD,
     OPTION_MARKERS_ONLY,
+    OPTION_TAPE_BUDGET,
+    OPTION_VECTOR_MATH,
     OPTION_VERSION,
 };
 
-static const char short_options[] = ":f:ho:M:O:S";
+/* The leading - has getopt return inputs in their place, so that it stops only at `--`. */
+enum { OPTION_INPUT = 1 };
+static const char short_options[] = "-:f:ho:wM:O:S";
 static const struct option long_options[] = {
+    {"check", no_argument, NULL, OPTION_CHECK},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"derivatives-only", no_argument, NULL, OPTION_DERIVATIVES_ONLY},
     {"dump", required_argument, NULL, OPTION_DUMP},
     {"emit", required_argument, NULL, OPTION_EMIT},
     {"expect", required_argument, NULL, OPTION_EXPECT},
+    {"explain", no_argument, NULL, OPTION_EXPLAIN},
     {"function", required_argument, NULL, 'f'},
     {"header", required_argument, NULL, OPTION_HEADER},
     {"help", no_argument, NULL, 'h'},
+    {"load", required_argument, NULL, OPTION_LOAD},
     {"markers-only", no_argument, NULL, OPTION_MARKERS_ONLY},
     {"output", required_argument, NULL, 'o'},
+    {"tape-budget", required_argument, NULL, OPTION_TAPE_BUDGET},
+    {"vector-math", no_argument, NULL, OPTION_VECTOR_MATH},
     {"version", no_argument, NULL, OPTION_VERSION},
     {0},
 };
 
 static const char usage[] =
     "Usage: adcc [OPTION]... INPUT...\n"
+    "       adcc --check [OPTION]... INPUT... [-- ARGUMENT...]\n"
     "Differentiate LLVM IR (.ll or .bc; - is standard input). Marker calls such as\n"
     "__enzyme_autodiff are replaced by derivatives. With no markers and no -f, every\n"
     "exported function with floating-point inputs or outputs is differentiated.\n"
@@ -46,7 +61,12 @@ static const char usage[] =
     "      --emit LIST      which ones: gradient, augmented, reverse, tangent\n"
     "                       (default: the first three)\n"
     "      --markers-only   do not differentiate exported functions by default\n"
+    "\n"
+    "How:\n"
     "  -O0                  tape everything and transform nothing\n"
+    "      --tape-budget BYTES\n"
+    "                       prefer recomputing to a larger tape (default: 1G)\n"
+    "      --vector-math    let derivatives call glibc's vector maths functions\n"
     "\n"
     "Output:\n"
     "  -o, --output FILE    .bc is bitcode, .o an object, .s assembly, the rest text\n"
@@ -59,6 +79,12 @@ static const char usage[] =
     "  -MD, -MF FILE, -MP   write a dependency file for make, as compilers do\n"
     "\n"
     "Finding out more:\n"
+    "      --check          run the program, and hold its derivatives against finite\n"
+    "                       differences; with -f, the ARGUMENTs are the function's:\n"
+    "                       numbers, or arrays as in double:100 and int=1,2,3\n"
+    "      --load FILE      give --check a library or an object file\n"
+    "      --explain        tell what each loop caches, and how it was transformed\n"
+    "  -w                   print no warnings and no advice\n"
     "      --color WHEN     colour messages: auto, always or never\n"
     "  -h, --help           print this text\n"
     "      --version        print the version\n"
@@ -130,6 +156,22 @@ static void choose_colour(struct parser *parser, const char *when)
     parser->diag->colour = choice == 1 || (choice == 2 && suits);
 }
 
+static void take_tape_budget(struct parser *parser)
+{
+    static const char units[] = "KMG";
+    char *end;
+    errno = 0;
+    uint64_t count = strtoull(optarg, &end, 10);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    unsigned shift = unit ? 10 * (unsigned)(unit - units + 1) : 0;
+    if (!isdigit((unsigned char)*optarg) || errno || end[unit != NULL] ||
+        count > UINT64_MAX >> shift)
+        diag_report(parser->diag, DIAG_ERROR, NULL,
+                    "'--tape-budget' takes a size such as 65536, 512K, 64M or 2G; not '%s'",
+                    optarg);
+    parser->options->settings.tape_budget = count << shift;
+}
+
 static void take_dependency_option(struct parser *parser)
 {
     if (!strcmp(optarg, "D"))
@@ -166,11 +208,17 @@ static void take_option(struct parser *parser, int option)
     static const char *const levels[] = {"0", "1", "2", "3"};
     struct options *options = parser->options;
     switch (option) {
+    case OPTION_INPUT:
+        PUSH(parser->arena, options->inputs, optarg);
+        break;
     case 'f':
         PUSH(parser->arena, options->functions, optarg);
         break;
     case 'o':
         options->output = optarg;
+        break;
+    case 'w':
+        parser->diag->quiet = true;
         break;
     case 'M':
         take_dependency_option(parser);
@@ -180,6 +228,9 @@ static void take_option(struct parser *parser, int option)
         break;
     case 'S':
         options->text = true;
+        break;
+    case OPTION_CHECK:
+        options->check = true;
         break;
     case OPTION_COLOR:
         choose_colour(parser, optarg);
@@ -195,6 +246,18 @@ static void take_option(struct parser *parser, int option)
         break;
     case OPTION_EXPECT:
         options->expected = optarg;
+        break;
+    case OPTION_EXPLAIN:
+        options->settings.explain = stdout;
+        break;
+    case OPTION_LOAD:
+        PUSH(parser->arena, options->libraries, optarg);
+        break;
+    case OPTION_TAPE_BUDGET:
+        take_tape_budget(parser);
+        break;
+    case OPTION_VECTOR_MATH:
+        options->settings.vector_math = true;
         break;
     case OPTION_HEADER:
         options->header = optarg;
@@ -223,11 +286,24 @@ static void name_dependency_file(struct parser *parser)
     }
 }
 
+static void check_combination(struct parser *parser)
+{
+    const struct options *options = parser->options;
+    if (options->libraries.count && !options->check)
+        diag_report(parser->diag, DIAG_ERROR, NULL, "'--load' applies only to '--check'");
+    if (options->check && (options->output || options->header || options->expected ||
+                           options->dependencies || options->derivatives_only))
+        diag_report(parser->diag, DIAG_ERROR, NULL,
+                    "'--check' makes no output; run adcc again without it for that");
+}
+
 bool options_parse(struct options *options, struct arena *arena, struct diag *diag, int argc,
                    char **argv)
 {
     struct parser parser = {options, arena, diag, argc, argv, false};
-    *options = (struct options){.settings = {.optimize = true, .dump_file = stdout}};
+    *options = (struct options){
+        .settings = {.optimize = true, .dump_file = stdout, .tape_budget = 1 << 30}};
+    optind = 0;
     choose_colour(&parser, "auto");
     for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {
         if (option == 'h' || option == OPTION_VERSION) {
@@ -238,8 +314,10 @@ bool options_parse(struct options *options, struct arena *arena, struct diag *di
         if (diag->errors)
             return false;
     }
+    string_list *rest = options->check ? &options->arguments : &options->inputs;
     for (int i = optind; i < argc; i++)
-        PUSH(arena, options->inputs, argv[i]);
+        PUSH(arena, *rest, argv[i]);
+    check_combination(&parser);
     if (!options->inputs.count && !isatty(STDIN_FILENO))
         PUSH(arena, options->inputs, "-");
     if (!options->inputs.count)

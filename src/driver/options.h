@@ -7,11 +7,12 @@
 struct options {
     string_list inputs;
     string_list functions;
-    const char *output; /* NULL if none was named */
+    string_list libraries, arguments; /* for --check */
+    const char *output;               /* NULL if none was named */
     const char *header, *expected, *dependencies;
     unsigned wrappers; /* bit 1 << wrapper */
     bool text;         /* whatever the output's extension */
-    bool markers_only, derivatives_only, phony_inputs;
+    bool check, markers_only, derivatives_only, phony_inputs;
     struct settings settings;
 };
 

@@ -66,7 +66,7 @@ void output_write(struct front *front, const struct options *options, const char
                                  options->inputs.count, options->phony_inputs));
 
     const char *path = options->output;
-    if (!path && !options->expected && !options->settings.dumps)
+    if (!path && !options->expected && !options->settings.dumps && !options->settings.explain)
         path = "-";
     const char *kind = path ? path : options->expected;
     LLVMMemoryBufferRef buffer = kind ? render(front, options->text ? "" : kind) : NULL;

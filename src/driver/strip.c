@@ -13,7 +13,7 @@ struct inventory strip_take_inventory(struct front *front)
 {
     struct inventory inventory = {0};
     LLVM_EACH(LLVMValueRef, alias, LLVMGetFirstGlobalAlias(front->module), LLVMGetNextGlobalAlias)
-    PUSH(front->arena, inventory.definitions, alias);
+        PUSH(front->arena, inventory.definitions, alias);
     EACH_FUNCTION(function, front->module)
         if (!LLVMIsDeclaration(function))
             PUSH(front->arena, inventory.definitions, function);

@@ -127,11 +127,15 @@ void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, 
     static const struct {
         const char *word, *style;
     } severities[] = {
-        [DIAG_ERROR] = {"error", "1;31"},
-        [DIAG_WARNING] = {"warning", "1;35"},
-        [DIAG_NOTE] = {"note", "1;36"},
+        [DIAG_ERROR] = {"error", "1;31"}, [DIAG_WARNING] = {"warning", "1;35"},
+        [DIAG_ADVICE] = {"note", "1;36"}, [DIAG_NOTE] = {"note", "1;36"},
         [DIAG_HELP] = {"help", "1;32"},
     };
+    bool leads = severity < DIAG_NOTE;
+    if (leads)
+        diag->hiding = diag->quiet && severity != DIAG_ERROR;
+    if (diag->hiding)
+        return;
     struct arena arena = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -140,7 +144,7 @@ void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, 
 
     struct place place = locate(&arena, where);
     const char *input = diag->input ? diag->input : "adcc";
-    if (place.line || severity == DIAG_ERROR || severity == DIAG_WARNING) {
+    if (place.line || leads) {
         paint(diag, "1");
         put_printable(place.line ? spell_place(&arena, place.file, place) : input, SIZE_MAX);
         fputs(": ", stderr);

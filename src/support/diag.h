@@ -10,9 +10,12 @@ struct diag {
     const char *input; /* stands for the place where there is no debug information */
     unsigned errors;
     bool colour;
+    bool quiet;  /* -w */
+    bool hiding; /* the notes and help of a message that was not shown */
 };
 
-enum severity { DIAG_ERROR, DIAG_WARNING, DIAG_NOTE, DIAG_HELP };
+/* Advice is a note that stands alone. */
+enum severity { DIAG_ERROR, DIAG_WARNING, DIAG_ADVICE, DIAG_NOTE, DIAG_HELP };
 
 /* Prints `file:line:col: error: text` and the source line. `where` is an instruction, a function,
  * a global or NULL; it may belong to any module. Notes and help follow the error they explain. */
