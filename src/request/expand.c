@@ -2,7 +2,9 @@
  * function that its primal can reach. */
 #include "request/expand.h"
 
+#include "request/forwarder.h"
 #include "request/site.h"
+#include "request/trace.h"
 #include "support/map.h"
 
 enum state { WAITING, READY, REPLACED, FAILED };
@@ -29,6 +31,44 @@ bool has_marker_calls(LLVMModuleRef module)
     return false;
 }
 
+/* A function that is passed as a constant argument is built into a forwarder, which becomes the
+ * primal, so that its calls are direct. True if the call was changed. */
+static bool specialise(struct front *front, const struct site *site)
+{
+    const struct binding *binding = &site->bindings.at[0];
+    LLVMValueRef primal = binding->wanted.primal;
+    LLVMValueRef *constants = NEW_ARRAY(front->arena, LLVMValueRef, LLVMCountParams(primal));
+    const char *suffix = "";
+    for (unsigned i = 0; i < LLVMCountParams(primal); i++) {
+        struct argument argument = binding->arguments[i];
+        if (!argument.value || argument.shadow || argument.by_reference)
+            continue;
+        LLVMValueRef function = LLVMIsAFunction(trace_origin(front, argument.value));
+        if (!function || !*llvm_name(function) ||
+            LLVMTypeOf(function) != LLVMTypeOf(LLVMGetParam(primal, i)))
+            continue;
+        constants[i] = function;
+        suffix = arena_printf(front->arena, "%s.%u.%s", suffix, i, llvm_name(function));
+    }
+    if (!*suffix || !*llvm_name(primal) || site->bindings.count > 1 ||
+        LLVMTypeOf(site->function) != LLVMTypeOf(primal))
+        return false;
+    const char *name = arena_printf(front->arena, "%s.with%s", llvm_name(primal), suffix);
+    LLVMSetOperand(site->call, site->buffer ? 1 : 0, forwarder_for(front, primal, name, constants));
+    return true;
+}
+
+static bool parse(struct front *front, struct site *site)
+{
+    struct site fresh = *site;
+    if (!site_parse(front, site))
+        return false;
+    if (!specialise(front, site))
+        return true;
+    *site = fresh;
+    return site_parse(front, site);
+}
+
 /* Sizes are replaced at once, since other calls take them as constants. */
 static job_list find_jobs(struct front *front)
 {
@@ -43,7 +83,7 @@ static job_list find_jobs(struct front *front)
                     PUSH(front->arena, jobs, {.site = {.call = instruction, .entry = entry}});
             }
     EACH(i, jobs)
-        jobs.at[i].state = site_parse(front, &jobs.at[i].site) ? WAITING : FAILED;
+        jobs.at[i].state = parse(front, &jobs.at[i].site) ? WAITING : FAILED;
     return jobs;
 }
 

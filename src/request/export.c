@@ -57,7 +57,7 @@ const char *wrapper_symbol(struct arena *arena, const struct export *export, enu
     return arena_printf(arena, "%s_%s", export->stem, wrapper_names[wrapper]);
 }
 
-static struct request *ask(struct front *front, const struct export *export, enum mode mode)
+struct request *export_ask(struct front *front, const struct export *export, enum mode mode)
 {
     unsigned count = LLVMCountParams(export->primal);
     struct request wanted = {
@@ -146,9 +146,7 @@ static struct frame enter(struct front *front, LLVMValueRef primal, LLVMValueRef
             *(parameter.role == ROLE_SEED ? &frame.seed : &frame.tape) = value;
         }
     }
-    LLVMSetCurrentDebugLocation2(front->builder, NULL);
-    LLVMPositionBuilderAtEnd(front->builder,
-                             LLVMAppendBasicBlockInContext(front->context, function, ""));
+    build_body(front, function);
     return frame;
 }
 
@@ -185,10 +183,7 @@ static void define_body(struct front *front, const struct request *request, enum
     for (unsigned i = 0; wrapper != WRAPPER_AUGMENTED && i < frame.adjoints.count; i++)
         build_accumulate(front, LLVMBuildExtractValue(builder, answer, next++, ""),
                          frame.adjoints.at[i]);
-    if (value)
-        LLVMBuildRet(builder, value);
-    else
-        LLVMBuildRetVoid(builder);
+    build_return(front, value);
 }
 
 static void define_wrapper(struct front *front, struct export *export, enum wrapper wrapper,
@@ -217,7 +212,7 @@ void exports_define(struct front *front, export_list exports, unsigned wrappers)
         enum mode mode = wrapper_modes[wrapper];
         EACH(i, exports)
             if (!requests[i] || (requests[i]->forward && requests[i]->mode != mode))
-                requests[i] = ask(front, &exports.at[i], mode);
+                requests[i] = export_ask(front, &exports.at[i], mode);
         front_answer(front);
         EACH(i, exports)
             if (requests[i]->forward)

@@ -25,6 +25,11 @@ struct export
 typedef VEC(struct export) export_list;
 typedef VEC(const char *) string_list;
 
+/* With every parameter active that can be. */
+struct export export_default(struct front *front, LLVMValueRef primal, const char *name);
+/* Adds the request behind the export's wrappers of one mode to the batch. */
+struct request *export_ask(struct front *front, const struct export *export, enum mode mode);
+
 /* Each specification is NAME[:ACTIVITY,...]. */
 export_list exports_named(struct front *front, string_list specifications);
 /* Every exported function with floating-point inputs or outputs. */

@@ -12,12 +12,10 @@
 static const char *identifier(struct arena *arena, const char *name)
 {
     char *text = arena_alloc(arena, strlen(name) + 2), *end = text;
-    if (isdigit((unsigned char)*name))
-        *end++ = '_';
     bool gap = false;
     for (; *name; name++) {
         bool kept = isalnum((unsigned char)*name) || *name == '_';
-        if (kept && gap && end > text)
+        if (kept && (end > text ? gap : isdigit((unsigned char)*name)))
             *end++ = '_';
         if (kept)
             *end++ = *name;
@@ -26,7 +24,7 @@ static const char *identifier(struct arena *arena, const char *name)
     return text;
 }
 
-static struct export with_defaults(struct front *front, LLVMValueRef primal, const char *name)
+struct export export_default(struct front *front, LLVMValueRef primal, const char *name)
 {
     struct export export = {.primal = primal, .stem = identifier(front->arena, name)};
     export.active = NEW_ARRAY(front->arena, bool, LLVMCountParams(primal));
@@ -128,7 +126,7 @@ export_list exports_named(struct front *front, string_list specifications)
         LLVMValueRef primal = find_function(front, name);
         if (!primal)
             continue;
-        struct export export = with_defaults(front, primal, name);
+        struct export export = export_default(front, primal, name);
         if (!has_list || set_activities(front, &export, colon + 1))
             PUSH(front->arena, exports, export);
     }
@@ -198,7 +196,7 @@ export_list exports_found(struct front *front)
                         name);
             continue;
         }
-        PUSH(front->arena, exports, with_defaults(front, function, name));
+        PUSH(front->arena, exports, export_default(front, function, name));
         LAST(exports).optional = true;
     }
     separate_overloads(front, exports);

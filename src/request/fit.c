@@ -143,6 +143,21 @@ LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef 
     return buffer ? NULL : value;
 }
 
+void build_body(struct front *front, LLVMValueRef function)
+{
+    LLVMSetCurrentDebugLocation2(front->builder, NULL);
+    LLVMPositionBuilderAtEnd(front->builder,
+                             LLVMAppendBasicBlockInContext(front->context, function, ""));
+}
+
+void build_return(struct front *front, LLVMValueRef value)
+{
+    if (value)
+        LLVMBuildRet(front->builder, value);
+    else
+        LLVMBuildRetVoid(front->builder);
+}
+
 LLVMValueRef build_struct(struct front *front, value_list members)
 {
     LLVMTypeRef *types = NEW_ARRAY(front->arena, LLVMTypeRef, members.count);
@@ -178,18 +193,24 @@ void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address)
     LLVMSetAlignment(LLVMBuildStore(front->builder, value, address), 1);
 }
 
+LLVMValueRef build_member_address(struct front *front, LLVMTypeRef aggregate, LLVMValueRef address,
+                                  unsigned index)
+{
+    LLVMTypeRef type = LLVMInt32TypeInContext(front->context);
+    LLVMValueRef path[] = {LLVMConstNull(type), LLVMConstInt(type, index, false)};
+    return LLVMBuildGEP2(front->builder, aggregate, address, path, COUNT(path), "");
+}
+
 void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address)
 {
-    LLVMTypeRef type = LLVMTypeOf(adjoint), index_type = LLVMInt32TypeInContext(front->context);
+    LLVMTypeRef type = LLVMTypeOf(adjoint);
     if (llvm_is_float(type)) {
         LLVMValueRef old = build_load(front, type, address);
         build_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
     }
-    for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++) {
-        LLVMValueRef path[] = {LLVMConstNull(index_type), LLVMConstInt(index_type, i, false)};
+    for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++)
         build_accumulate(front, LLVMBuildExtractValue(front->builder, adjoint, i, ""),
-                         LLVMBuildGEP2(front->builder, type, address, path, COUNT(path), ""));
-    }
+                         build_member_address(front, type, address, i));
 }
 
 LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments)

@@ -23,12 +23,18 @@ enum fitting result_fitting(struct front *front, enum mode mode, LLVMTypeRef par
 LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef parts,
                         LLVMTypeRef declared, LLVMValueRef buffer);
 
+/* Gives the function its first block, and moves the builder there. */
+void build_body(struct front *front, LLVMValueRef function);
+/* `value` is NULL in a function that returns nothing. */
+void build_return(struct front *front, LLVMValueRef value);
 LLVMValueRef build_struct(struct front *front, value_list members);
 /* A slot in the entry block of the function being built, aligned for any type. */
 LLVMValueRef build_slot(struct front *front, LLVMTypeRef type);
 /* These two assume no alignment, since the memory is the caller's. */
 LLVMValueRef build_load(struct front *front, LLVMTypeRef type, LLVMValueRef address);
 void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address);
+LLVMValueRef build_member_address(struct front *front, LLVMTypeRef aggregate, LLVMValueRef address,
+                                  unsigned index);
 /* Adds each floating-point member of the adjoint into memory of the same type. */
 void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address);
 LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments);

@@ -110,12 +110,17 @@ static bool check_operand(struct parser *parser, LLVMValueRef operand, LLVMTypeR
     if (!operand)
         return REJECT(parser, "%s of '%s' is missing from the call of '%s'", role, parser->name,
                       entry_name(parser->site->entry));
-    return operand_fits(parser->front, operand, wanted) ||
+    LLVMTypeRef type = LLVMTypeOf(operand);
+    bool same_kind = llvm_is_float(type) == llvm_is_float(wanted) &&
+                     llvm_is_pointer(type) == llvm_is_pointer(wanted);
+    return (operand_fits(parser->front, operand, wanted) &&
+            (same_kind || !parser->given[MARKER_TYPED])) ||
            REJECT(parser, "%s of '%s' must have type '%s', not '%s'", role, parser->name,
-                  type_name(arena, wanted), type_name(arena, LLVMTypeOf(operand)));
+                  type_name(arena, wanted), type_name(arena, type));
 }
 
-/* The marker is followed by the size of the variable that receives the adjoint. */
+/* The marker is followed by the size of the variable that receives the adjoint. Before a pointer it
+ * means enzyme_dup. */
 static bool take_add_into(struct parser *parser, struct token token, LLVMTypeRef type,
                           unsigned index)
 {
@@ -125,9 +130,10 @@ static bool take_add_into(struct parser *parser, struct token token, LLVMTypeRef
     if (parser->site->entry != ENTRY_AUTODIFF)
         return REJECT(parser, "'%s' does not apply to '%s'", token.name,
                       entry_name(parser->site->entry));
-    parser->binding->wanted.parameters[index].activity = ACTIVITY_OUT;
-    parser->binding->arguments[index].adds_adjoint = true;
-    return size == LLVMABISizeOfType(parser->front->layout, type) ||
+    bool pointer = llvm_is_pointer(type);
+    parser->binding->wanted.parameters[index].activity = pointer ? ACTIVITY_DUP : ACTIVITY_OUT;
+    parser->binding->arguments[index].adds_adjoint = !pointer;
+    return pointer || size == LLVMABISizeOfType(parser->front->layout, type) ||
            REJECT(parser, "the adjoint of a '%s' parameter of '%s' needs a variable of that type",
                   type_name(parser->front->arena, type), parser->name);
 }
@@ -150,9 +156,10 @@ static bool take_markers(struct parser *parser, LLVMTypeRef type, unsigned index
             if (size < LLVMStoreSizeOfType(parser->front->layout, type))
                 return REJECT(parser, "'enzyme_byref' gives too few bytes for a '%s'",
                               type_name(parser->front->arena, type));
-        } else if (marked || parser->binding->arguments[index].adds_adjoint) {
+        } else if (marked) {
             return REJECT(parser, "'%s' follows another activity marker", token.name);
         } else if (token.marker == MARKER_ADD_INTO) {
+            marked = true;
             if (!take_add_into(parser, token, type, index))
                 return false;
         } else {

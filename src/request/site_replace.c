@@ -214,10 +214,7 @@ static void answer_with(struct adapter *adapter, const struct binding *binding)
     if (parts)
         value = fit_result(adapter->front, binding->fitting, parts, site_declared_type(site),
                            received(adapter, site->buffer));
-    if (value)
-        LLVMBuildRet(adapter->front->builder, value);
-    else
-        LLVMBuildRetVoid(adapter->front->builder);
+    build_return(adapter->front, value);
 }
 
 /* With several candidates, the function's address picks one at run time. */

@@ -115,7 +115,7 @@ static unsigned parameter_index(LLVMValueRef parameter)
     return index;
 }
 
-static bool calls_as_declared(LLVMValueRef user, LLVMValueRef function)
+bool calls_as_declared(LLVMValueRef user, LLVMValueRef function)
 {
     return llvm_is_call(user) && LLVMGetCalledValue(user) == function &&
            LLVMGetCalledFunctionType(user) == LLVMGlobalGetValueType(function);

@@ -10,5 +10,7 @@
 value_list trace_origins(struct front *front, LLVMValueRef value);
 /* The origin if there is exactly one, else NULL. */
 LLVMValueRef trace_origin(struct front *front, LLVMValueRef value);
+/* Whether `user` is a direct call of the function, with the function's own type. */
+bool calls_as_declared(LLVMValueRef user, LLVMValueRef function);
 
 #endif

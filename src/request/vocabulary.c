@@ -21,7 +21,6 @@ static const struct {
     {"dupnoneed", MARKER_DUP}, /* leave to skip the primal's stores, not a duty */
     {"not_overwritten", MARKER_NOT_OVERWRITTEN},
     {"byref", MARKER_BYREF},
-    {"adcc_add_into", MARKER_ADD_INTO}, /* what adcc.h makes of an active scalar */
     {"width", MARKER_WIDTH},
     {"primal_return", MARKER_PRIMAL_RETURN},
     {"noret", MARKER_NORET},
@@ -34,6 +33,8 @@ static const struct {
     {"runtime_activity", MARKER_RUNTIME_ACTIVITY},
     {"strong_zero", MARKER_STRONG_ZERO},
     {"interleave", MARKER_INTERLEAVE},
+    {"adcc_add_into", MARKER_ADD_INTO}, /* adcc.h's active argument of a gradient */
+    {"adcc_typed", MARKER_TYPED},       /* adcc.h's calls: no operand is reinterpreted */
     {"dupv", MARKER_UNSUPPORTED},
     {"dupnoneedv", MARKER_UNSUPPORTED},
     {"vector", MARKER_UNSUPPORTED},
