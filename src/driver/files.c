@@ -111,7 +111,8 @@ void files_compare(struct diag *diag, struct file expected)
 }
 
 /* Backslashes are doubled only before a character that make would take them to escape. */
-static const char *make_word(struct arena *arena, struct diag *diag, const char *path)
+static const char *make_word(struct arena *arena, struct diag *diag, const char *path,
+                             bool is_target)
 {
     if (strpbrk(path, "\n\r\t;=|()") || !*path || path[strlen(path) - 1] == '\\')
         diag_report(diag, DIAG_ERROR, NULL, "make has no way to spell the file name '%s'", path);
@@ -120,7 +121,7 @@ static const char *make_word(struct arena *arena, struct diag *diag, const char 
         const char *next = c + strspn(c, "\\");
         if (*c == '$')
             *end++ = '$';
-        else if (*next && strchr(" #:*?[", *next))
+        else if (*next && strchr(is_target ? " #:*?[%" : " #:*?[", *next))
             *end++ = '\\';
         *end++ = *c;
     }
@@ -130,14 +131,15 @@ static const char *make_word(struct arena *arena, struct diag *diag, const char 
 const char *files_make_rule(struct arena *arena, struct diag *diag, const char *target,
                             const char *const *prerequisites, unsigned count, bool phony)
 {
-    const char *rule = arena_printf(arena, "%s:", make_word(arena, diag, target)), *empty = "";
+    const char *rule = arena_printf(arena, "%s:", make_word(arena, diag, target, true)),
+               *empty = "";
     for (unsigned i = 0; i < count; i++) {
         if (!strcmp(prerequisites[i], "-"))
             continue;
-        const char *word = make_word(arena, diag, prerequisites[i]);
-        rule = arena_printf(arena, "%s %s", rule, word);
-        if (phony)
-            empty = arena_printf(arena, "%s%s:\n", empty, word);
+        rule = arena_printf(arena, "%s %s", rule, make_word(arena, diag, prerequisites[i], false));
+        if (phony && !diag->errors)
+            empty = arena_printf(arena, "%s%s:\n", empty,
+                                 make_word(arena, diag, prerequisites[i], true));
     }
     return arena_printf(arena, "%s\n%s", rule, empty);
 }

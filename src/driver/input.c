@@ -15,6 +15,9 @@
 
 enum { CHUNK_BYTES = 1 << 16 };
 
+/* LLVM gives no position in a buffer that has no name. */
+static const char buffer_name[] = "<input>";
+
 struct bytes {
     char *at;
     size_t count;
@@ -95,7 +98,7 @@ static bool reject_kind(struct diag *diag, const char *kind)
     return false;
 }
 
-/* LLVM writes `:LINE:COLUMN: error: TEXT` for a buffer with no name, then the line and a caret. */
+/* LLVM writes `BUFFER:LINE:COLUMN: error: TEXT`, then the line and a caret. */
 static void report_syntax(struct arena *arena, struct diag *diag, char *message)
 {
     static const char separator[] = "error: ";
@@ -109,6 +112,13 @@ static void report_syntax(struct arena *arena, struct diag *diag, char *message)
         diag_quote(strsep(&rest, "\n"));
 }
 
+static void forget_buffer_name(LLVMModuleRef module)
+{
+    LLVMSetModuleIdentifier(module, "", 0);
+    if (!strcmp(LLVMGetSourceFileName(module, &(size_t){0}), buffer_name))
+        LLVMSetSourceFileName(module, "", 0);
+}
+
 static LLVMModuleRef parse(struct arena *arena, struct diag *diag, LLVMContextRef context,
                            struct bytes bytes)
 {
@@ -119,7 +129,7 @@ static LLVMModuleRef parse(struct arena *arena, struct diag *diag, LLVMContextRe
     if (!is_bitcode(bytes) && !limits_check_text(diag, bytes.at))
         return NULL;
     LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(bytes.at, bytes.count, "", true);
+        LLVMCreateMemoryBufferWithMemoryRange(bytes.at, bytes.count, buffer_name, true);
     LLVMModuleRef module = NULL;
     char *message = NULL;
     if (LLVMParseIRInContext2(context, buffer, &module, &message)) {
@@ -127,6 +137,8 @@ static LLVMModuleRef parse(struct arena *arena, struct diag *diag, LLVMContextRe
             reject_kind(diag, "source code");
         else
             report_syntax(arena, diag, message);
+    } else {
+        forget_buffer_name(module);
     }
     LLVMDisposeMessage(message);
     LLVMDisposeMemoryBuffer(buffer);

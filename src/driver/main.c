@@ -1,4 +1,6 @@
 /* adcc: reads LLVM IR, answers the requests for derivatives in it, and writes it back. */
+#include "check/check.h"
+#include "driver/advice.h"
 #include "driver/crash.h"
 #include "driver/header.h"
 #include "driver/input.h"
@@ -64,6 +66,12 @@ static void compile(struct front *front, const struct options *options)
     if (front->diag->errors)
         return;
     verify_output(front->module);
+    if (options->check) {
+        check_program(front, (struct check_options){options->libraries, options->arguments,
+                                                    options->functions.count});
+        return;
+    }
+    advise_on_vectorised_input(front);
     const char *header = options->header ? header_text(front, exports) : NULL;
     if (options->derivatives_only)
         strip_input(front, inventory);
@@ -115,6 +123,8 @@ int main(int argc, char **argv)
     if (options_parse(&run.options, &run.arena, &run.diag, argc, argv))
         run_on_large_stack(&run);
     run.diag.input = NULL;
+    if (run.diag.errors && run.diag.lacked_source)
+        diag_report(&run.diag, DIAG_HELP, NULL, "make the IR with '-g' to see source lines here");
     if (fflush(stdout) != 0 || ferror(stdout))
         diag_report(&run.diag, DIAG_ERROR, NULL, "cannot write '<stdout>': %s", strerror(errno));
     arena_release(&run.arena);

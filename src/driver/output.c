@@ -2,6 +2,7 @@
 
 #include "driver/crash.h"
 #include "driver/files.h"
+#include "driver/renumber.h"
 #include "driver/target.h"
 
 #include <llvm-c/BitWriter.h>
@@ -13,11 +14,13 @@ static bool ends_with(const char *path, const char *ending)
     return dot && !strcmp(dot, ending);
 }
 
-static LLVMMemoryBufferRef print_text(LLVMModuleRef module)
+static LLVMMemoryBufferRef print_text(struct front *front, const struct options *options)
 {
-    char *text = LLVMPrintModuleToString(module);
+    char *printed = LLVMPrintModuleToString(front->module);
+    /* With the input's definitions in it, the output keeps the numbers that they came with. */
+    const char *text = options->derivatives_only ? renumber(front->arena, printed) : printed;
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
-    LLVMDisposeMessage(text);
+    LLVMDisposeMessage(printed);
     return buffer;
 }
 
@@ -39,13 +42,14 @@ static LLVMMemoryBufferRef compile(struct front *front, LLVMCodeGenFileType kind
     return buffer;
 }
 
-static LLVMMemoryBufferRef render(struct front *front, const char *path)
+static LLVMMemoryBufferRef render(struct front *front, const struct options *options,
+                                  const char *path)
 {
     if (ends_with(path, ".bc"))
         return LLVMWriteBitcodeToMemoryBuffer(front->module);
     if (ends_with(path, ".o") || ends_with(path, ".s"))
         return compile(front, ends_with(path, ".o") ? LLVMObjectFile : LLVMAssemblyFile);
-    return print_text(front->module);
+    return print_text(front, options);
 }
 
 static void add_text(struct arena *arena, file_list *files, const char *path, const char *text)
@@ -69,7 +73,7 @@ void output_write(struct front *front, const struct options *options, const char
     if (!path && !options->expected && !options->settings.dumps && !options->settings.explain)
         path = "-";
     const char *kind = path ? path : options->expected;
-    LLVMMemoryBufferRef buffer = kind ? render(front, options->text ? "" : kind) : NULL;
+    LLVMMemoryBufferRef buffer = kind ? render(front, options, options->text ? "" : kind) : NULL;
     if (buffer && !front->diag->errors) {
         const char *bytes = LLVMGetBufferStart(buffer);
         size_t size = LLVMGetBufferSize(buffer);

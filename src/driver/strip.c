@@ -46,6 +46,7 @@ void strip_input(struct front *front, struct inventory inventory)
 {
     EACH(i, inventory.definitions)
         strip_definition(inventory.definitions.at[i]);
+    LLVMSetSourceFileName(front->module, "", 0);
     LLVMSetModuleInlineAsm2(front->module, "", 0);
     llvm_run_passes(front->module, "elim-avail-extern,globaldce");
     EACH(i, inventory.private_state) {

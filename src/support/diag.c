@@ -158,6 +158,8 @@ void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, 
         show_source(diag, &arena, place);
     else if (LLVMIsAInstruction(where))
         show_instruction(&arena, where);
+    diag->lacked_source |=
+        !place.line && LLVMIsAInstruction(where) && !debug_subprogram(llvm_function_of(where));
     diag->errors += severity == DIAG_ERROR;
     arena_release(&arena);
 }

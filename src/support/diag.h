@@ -10,8 +10,9 @@ struct diag {
     const char *input; /* stands for the place where there is no debug information */
     unsigned errors;
     bool colour;
-    bool quiet;  /* -w */
-    bool hiding; /* the notes and help of a message that was not shown */
+    bool lacked_source; /* a message showed IR for want of debug information */
+    bool quiet;         /* -w */
+    bool hiding;        /* the notes and help of a message that was not shown */
 };
 
 /* Advice is a note that stands alone. */
