@@ -31,6 +31,10 @@ for name in ["HOME", "RUSTUP_HOME", "CARGO_HOME"]:
 includes = f"-I{tests / 'corpus'} -I{tests.parent / 'include'}"
 config.substitutions += [
     ("%adcc", str(adcc)),
+    # Exactly status 1, with the messages on standard output.
+    ("%fails", "sh -c '\"$@\" 2>&1; test $? = 1' -"),
+    # Splits the test into files, in an empty folder that later commands run in.
+    ("%split", "rm -rf %t && split-file %s %t && cd %t"),
     ("%cxx", f"clang++ {includes}"),
     ("%cc", f"clang {includes}"),
     ("%root", str(tests.parent)),
@@ -39,3 +43,5 @@ config.substitutions += [
 for tool in ["clang-14", "clang-19", "rustc"]:
     if shutil.which(tool):
         config.available_features.add(tool)
+if (tests.parent / ".git").exists():
+    config.available_features.add("git-checkout")
