@@ -16,8 +16,10 @@
     X(MEMORY, "memory", "which loads read memory that is overwritten later")                       \
     X(LINEARIZE, "linearize", "the tangent program")                                               \
     X(TRANSPOSE, "transpose", "both sweeps, before the tape joins them")                           \
+    X(LOOPS, "loops", "both sweeps, after the loop transformations")                               \
     X(USE, "use", "the forward values that the reverse sweep reads")                               \
     X(PLAN, "plan", "the min-cut: what is cached and what is recomputed")                          \
+    X(MINCUT, "mincut", "the same as a Graphviz graph")                                            \
     X(LOWER, "lower", "the functions to emit, with their storage")
 
 #define STAGE_ENUM(id, name, help) STAGE_##id,
@@ -28,6 +30,9 @@ struct settings {
     bool optimize;  /* false for -O0: tape everything, transform nothing */
     unsigned dumps; /* bit 1 << stage */
     FILE *dump_file;
+    FILE *explain; /* where to say what was done with each loop; NULL for nowhere */
+    uint64_t tape_budget;
+    bool vector_math;
 };
 
 /* Adds to the module the functions that answer each request, and the helpers they call. Nothing

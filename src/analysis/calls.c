@@ -13,13 +13,14 @@ const struct model *call_model(const struct op *call)
 {
     static const struct model harmless = {"", ".", '.', MODEL_INACTIVE};
     static const char *const intrinsics[] = {
-        "llvm.stacksave.", "llvm.stackrestore.",    "llvm.trap",          "llvm.ubsantrap",
+        "llvm.stacksave.", "llvm.stackrestore.",    "llvm.trap",           "llvm.ubsantrap",
         "llvm.debugtrap",  "llvm.readcyclecounter", "llvm.x86.sse2.pause", "llvm.eh.typeid.for.",
     };
     for (size_t i = 0; i < COUNT(intrinsics); i++)
         if (ir_calls(call, intrinsics[i]))
             return &harmless;
-    return call->code == LLVMCall && call->target && !call->callee ? model_find(call->target) : NULL;
+    return call->code == LLVMCall && call->target && !call->callee ? model_find(call->target)
+                                                                   : NULL;
 }
 
 bool call_is(const struct op *op, enum model_kind kind)
@@ -58,6 +59,14 @@ bool call_may_write(const struct op *call)
     return effects(call) & 0x82;
 }
 
+bool call_may_write_through(const struct op *call, unsigned operand)
+{
+    unsigned count = LLVMGetNumArgOperands(call->source);
+    if (!call_may_write(call) || count != call->in.count - !call->target)
+        return call_may_write(call);
+    return operand < count && !llvm_attribute(call->source, operand + 1, "byval");
+}
+
 bool call_may_read_globals(const struct op *call)
 {
     return effects(call) & 0xc0;
@@ -85,7 +94,8 @@ static void constrain_modelled(struct types *t, struct op *call, const struct mo
         if (letter == 's' || letter == 'o' || letter == 'e')
             place.object->reach |= REACH_LIBRARY;
     }
-    if (!call->out.count || !llvm_is_pointer(call->out.at[0]->type) || model->kind == MODEL_ALLOCATE)
+    if (!call->out.count || !llvm_is_pointer(call->out.at[0]->type) ||
+        model->kind == MODEL_ALLOCATE)
         return;
     if (!isdigit((unsigned char)model->result)) {
         reach_pointers(t, &call->out, REACH_LIBRARY);
@@ -101,9 +111,10 @@ static void constrain_modelled(struct types *t, struct op *call, const struct mo
 
 static struct function *lift_callee(struct types *t, const struct op *call)
 {
-    bool liftable = call->target && !LLVMIsDeclaration(call->target) && !call_model(call) &&
-                    LLVMGetCalledFunctionType(call->source) == LLVMGlobalGetValueType(call->target) &&
-                    !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
+    bool liftable =
+        call->target && !LLVMIsDeclaration(call->target) && !call_model(call) &&
+        LLVMGetCalledFunctionType(call->source) == LLVMGlobalGetValueType(call->target) &&
+        !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
     return liftable ? lift(t->p, call->target) : NULL;
 }
 
@@ -165,7 +176,8 @@ static struct op *promote(struct types *t, struct op *call, LLVMValueRef target)
     EACH(i, branch->out) {
         branch->out.at[i]->def = branch;
         PUSH(t->p->arena, branch->arm[0]->yields, direct->out.at[i]);
-        PUSH(t->p->arena, branch->arm[1]->yields, ir_result(t->p, call, direct->out.at[i]->type, false));
+        PUSH(t->p->arena, branch->arm[1]->yields,
+             ir_result(t->p, call, direct->out.at[i]->type, false));
     }
     types_constrain(t, direct);
     types_constrain(t, branch);

@@ -20,6 +20,7 @@ const struct model *call_model(const struct op *call);
 bool call_is(const struct op *op, enum model_kind kind);
 /* Whether its attributes let the call write memory, or read any but that of its arguments. */
 bool call_may_write(const struct op *call);
+bool call_may_write_through(const struct op *call, unsigned operand);
 bool call_may_read_globals(const struct op *call);
 /* Whether the pointer of a CALL_INDIRECT may come from code that is out of sight. */
 bool call_is_open(const struct types *t, const struct op *call);

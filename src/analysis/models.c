@@ -18,6 +18,7 @@
 static const struct model allocators[] = {
     {"malloc valloc _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t", "n.", '.',
      MODEL_ALLOCATE},
+    {"adcc_tape_allocate", ".na", '.', MODEL_ALLOCATE},
     {"calloc", "nn", 'z', MODEL_ALLOCATE},
     {"aligned_alloc memalign", "an", '.', MODEL_ALLOCATE},
     {"_Zn[wa]mSt11align_val_t _Zn[wa]mSt11align_val_tRKSt9nothrow_t" RUST("12", "alloc"), "na.",
@@ -28,6 +29,10 @@ static const struct model allocators[] = {
      "_Zd[la]PvSt11align_val_tRKSt9nothrow_t" RUST("14", "dealloc"),
      ".", '.', MODEL_FREE},
 };
+
+/* The tape of a derivative that is differentiated in turn. These are known despite their bodies. */
+static const struct model own_runtime = {"adcc_tape_open adcc_tape_close adcc_stop", ".", '.',
+                                         MODEL_INACTIVE};
 
 /* The mangled name of std::string, as a member function's prefix and as a const one's. */
 #define STRING_TYPE "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
@@ -71,7 +76,7 @@ static const struct model inactive[] = {
     INACTIVE("fscanf __isoc99_fscanf __isoc23_fscanf", "o.W", '.'),
 
     /* stdlib.h, ctype.h, errno.h, assert.h, fenv.h and the integer results of math.h */
-    INACTIVE("atoi atol atoll atof abs labs llabs div ldiv lldiv ffs ffsl ffsll getenv "
+    INACTIVE("adcc_unsupported atoi atol atoll atof abs labs llabs div ldiv lldiv ffs ffsl ffsll getenv "
              "secure_getenv setenv unsetenv setlocale localeconv exit _exit _Exit quick_exit abort "
              "atexit malloc_usable_size __errno_location __assert_fail __stack_chk_fail "
              "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
@@ -208,12 +213,13 @@ static const struct model inactive[] = {
 /* Built on first use and kept for the life of the process. */
 static struct {
     struct arena arena;
-    const struct names *allocators, *inactive;
+    const struct names *allocators, *inactive, *runtime;
 } indices;
 
 static void build_indices(void)
 {
     indices.allocators = NAMES_INDEX(&indices.arena, allocators);
+    indices.runtime = names_index(&indices.arena, &own_runtime, 1, sizeof own_runtime);
     indices.inactive = NAMES_INDEX(&indices.arena, inactive);
 }
 
@@ -233,6 +239,8 @@ const struct model *model_find(LLVMValueRef function)
     const struct model *allocator = names_find(indices.allocators, name);
     if (allocator)
         return is_private_namesake(function) ? NULL : allocator;
+    if (names_find(indices.runtime, name))
+        return &own_runtime;
     return LLVMIsDeclaration(function) ? names_find(indices.inactive, name) : NULL;
 }
 

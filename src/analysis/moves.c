@@ -170,15 +170,23 @@ enum role role_of(const struct program *p, const struct op *op)
     }
 }
 
+bool is_integer_arithmetic(const struct op *op)
+{
+    return op->out.count == 1 && op->in.count && ir_is_pure(op) && op->code != LLVMICmp &&
+           op->code != LLVMSelect && llvm_is_integer(op->out.at[0]->type) &&
+           llvm_is_integer(op->in.at[0]->type);
+}
+
 static bool from_float(const struct program *p, const struct value *value, unsigned depth)
 {
     if (llvm_is_float(value->type))
         return true;
     if (!value->def || !depth)
         return false;
-    enum role role = role_of(p, value->def);
-    for (unsigned i = 0; (role == ROLE_MOVE || role == ROLE_BITS) && i < value->def->in.count; i++)
-        if (from_float(p, value->def->in.at[i], depth - 1))
+    const struct op *op = value->def;
+    bool follows = role_of(p, op) == ROLE_MOVE || is_integer_arithmetic(op);
+    for (unsigned i = 0; follows && i < op->in.count; i++)
+        if (from_float(p, op->in.at[i], depth - 1))
             return true;
     return false;
 }

@@ -23,6 +23,8 @@ struct byte_source move_source(const struct program *p, const struct op *op, uns
 
 /* A byte of an integer constant, in memory order; negative if that is not known. */
 int constant_byte(const struct value *value, unsigned byte);
+/* A pure operation from integers to an integer, comparisons and selects aside. */
+bool is_integer_arithmetic(const struct op *op);
 /* Whether the integer was made from a float in this function's own registers. */
 bool is_float_bits(const struct program *p, const struct value *value);
 

@@ -50,6 +50,20 @@ LLVMTypeRef kind_real_type(const struct program *p, unsigned kinds)
     }
 }
 
+unsigned kind_width(unsigned kind)
+{
+    return kind & (KIND_X87 | KIND_QUAD)      ? 16
+           : kind & KIND_DOUBLE               ? 8
+           : kind & KIND_FLOAT                ? 4
+           : kind & (KIND_HALF | KIND_BFLOAT) ? 2
+                                              : 1;
+}
+
+unsigned kind_middle_bit(unsigned kind)
+{
+    return kind == KIND_DOUBLE ? 26 : kind == KIND_FLOAT ? 11 : kind_width(kind) == 16 ? 40 : 3;
+}
+
 struct place objects_new(struct objects *all)
 {
     struct object *object = NEW(all->arena, struct object);

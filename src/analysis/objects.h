@@ -40,8 +40,11 @@ struct cell {
     struct cell *parent; /* towards the cell that speaks for the class */
     struct place target; /* of the class */
     unsigned char kinds; /* of the class */
-    bool seeded;         /* of the class: one of its cells is in a seeded object */
-    unsigned char facts; /* of this cell; see activity.h */
+
+    /* Of this cell alone; see activity.h. */
+    unsigned char carries, wanted, doubts;
+    unsigned cause; /* 1 + the position of an entry parameter that it depends on */
+    struct object *owner;
     struct edge *successors, *predecessors;
 };
 
@@ -58,11 +61,17 @@ struct object {
 
     struct cell *bytes; /* of a value, in place of `cells` */
     unsigned size;
+    LLVMTypeRef type;
     bool typed; /* a value that is all of one kind, with one cell and a class of its own */
 
-    /* Decided by activity analysis. */
-    bool needs_shadow, dynamic, shared;
-    struct object *component;
+    /* Decided by later analyses. */
+    value_list addresses;         /* the pointers through which it is accessed */
+    VEC(struct object *) infects; /* those that are dynamic if it is */
+    bool needs_shadow, dynamic;
+    unsigned group;        /* objects of different groups never overlap; see memory.h */
+    struct op *allocation; /* if each access is visibly to the block that this has just made */
+    bool transient;        /* it may be gone when the reverse sweep runs, whatever is done */
+    bool kept;             /* its blocks are not freed until the tape is closed */
 };
 
 struct objects {
@@ -97,6 +106,10 @@ struct object *cell_target(struct cell *cell);
 unsigned kind_of_type(LLVMTypeRef type);
 /* The float type if the kinds name exactly one, else NULL. */
 LLVMTypeRef kind_real_type(const struct program *p, unsigned kinds);
+/* The size of such a float; 1 for any other kind. */
+unsigned kind_width(unsigned kind);
+/* The number of a bit in the middle of its mantissa. */
+unsigned kind_middle_bit(unsigned kind);
 uint64_t gcd(uint64_t x, uint64_t y);
 
 #endif

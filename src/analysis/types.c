@@ -119,6 +119,7 @@ struct place types_value(struct types *t, struct value *value)
         return place;
     place = objects_new_value(&t->objects, ir_bytes(t->p, value->type), certain_kind(t, value));
     t->values.at[value->id] = place.object;
+    place.object->type = value->type;
     if (value->constant && LLVMIsAConstant(value->constant))
         store_constant(t, value->constant, place);
     return place;
@@ -254,7 +255,10 @@ static void constrain_long_copy(struct types *t, struct op *op)
     int64_t constant = 0;
     uint64_t period = types_stride(t, op->in.at[2], &constant);
     bool fixed = !period;
-    period = gcd(gcd(period, (uint64_t)llabs(constant)), gcd(to.object->period, from.object->period));
+    period =
+        gcd(gcd(period, (uint64_t)llabs(constant)), gcd(to.object->period, from.object->period));
+    if (to.object == from.object && ir_calls(op, "llvm.memmove."))
+        period = gcd(period, (uint64_t)llabs(to.offset - from.offset));
     if (!period || period > LONGEST_PERIOD)
         period = gcd(period, 8);
     struct flow *flow = map_get(&t->flow_of, op);
@@ -498,23 +502,47 @@ static void find_moved(struct types *t, const struct function *function)
     }
 }
 
+static void find_parameters(struct types *t)
+{
+    LLVMValueRef primal = t->request->primal;
+    for (unsigned i = 0; i < LLVMCountParams(primal); i++)
+        for (unsigned leaves = ir_leaf_count(LLVMTypeOf(LLVMGetParam(primal, i))); leaves--;)
+            PUSH(t->p->arena, t->parameters, &t->request->parameters[i]);
+}
+
 const struct request_parameter *types_parameter(const struct types *t, const struct value *param)
 {
-    unsigned leaves = 0;
-    for (unsigned i = 0;; i++) {
-        leaves += ir_leaf_count(LLVMTypeOf(LLVMGetParam(t->p->functions.at[0]->source, i)));
-        if (param->position < leaves)
-            return &t->request->parameters[i];
-    }
+    return t->parameters.at[param->position];
+}
+
+LLVMValueRef types_given_shadow(LLVMValueRef global)
+{
+    LLVMValueRef node =
+        LLVMIsAGlobalVariable(global) ? llvm_global_metadata(global, "enzyme_shadow") : NULL;
+    return node && LLVMGetMDNodeNumOperands(node) ? LLVMGetOperand(node, 0) : NULL;
 }
 
 static void constrain_boundary(struct types *t, struct value *value, enum activity activity)
 {
     if (!llvm_is_integer(value->type))
         types_use(t, value);
-    if (!llvm_is_float(value->type) && ir_bytes(t->p, value->type) == LLVMPointerSize(t->p->layout))
+    if (types_kinds(t, value) & KIND_POINTER)
         types_pointee(t, value).object->reach |=
             activity == ACTIVITY_DUP ? REACH_SEEDED : REACH_OUTSIDE;
+}
+
+static void constrain_entry(struct types *t)
+{
+    const struct region *entry = t->p->functions.at[0]->body;
+    EACH(i, entry->params)
+        constrain_boundary(t, entry->params.at[i],
+                           types_parameter(t, entry->params.at[i])->activity);
+    EACH(i, entry->yields)
+        constrain_boundary(t, entry->yields.at[i], t->request->result);
+    EACH(i, t->objects.memory)
+        EACH(j, t->objects.memory.at[i]->globals)
+            if (types_given_shadow(t->objects.memory.at[i]->globals.at[j]))
+                t->objects.memory.at[i]->reach |= REACH_SEEDED;
 }
 
 static void solve(struct types *t)
@@ -529,6 +557,7 @@ static void solve(struct types *t)
                 types_constrain(t, op);
         }
         apply_deferred(t);
+        constrain_entry(t);
         spread_reach(t);
         EACH(i, t->indirect_calls)
             types_resolve_indirect(t, t->indirect_calls.at[i]);
@@ -562,13 +591,7 @@ struct types *types_analyze(struct program *p, const struct request *request)
 {
     struct types *t = NEW(p->arena, struct types);
     *t = (struct types){.p = p, .request = request, .objects.arena = p->arena};
-    const struct region *entry = p->functions.at[0]->body;
-    find_moved(t, entry->function);
-    EACH(i, entry->params)
-        constrain_boundary(t, entry->params.at[i], types_parameter(t, entry->params.at[i])->activity);
-    EACH(i, entry->yields)
-        if (llvm_is_float(entry->yields.at[i]->type) || !entry->yields.at[i]->constant)
-            constrain_boundary(t, entry->yields.at[i], request->result);
+    find_parameters(t);
     solve(t);
     assume_types(t);
     types_apply_declared(t);

@@ -1,8 +1,8 @@
 /* Type analysis: what each byte of each value and object is used as, and what pointers point to.
  *
  * It covers the whole request at once and ignores order and calling context. It lifts the functions
- * that the entry reaches, and puts a test and a direct call before an indirect one for each function
- * that it may reach. Facts are about the values that exist when it returns. */
+ * that the entry reaches, and puts a test and a direct call before an indirect one for each
+ * function that it may reach. Facts are about the values that exist when it returns. */
 #ifndef ADCC_ANALYSIS_TYPES_H
 #define ADCC_ANALYSIS_TYPES_H
 
@@ -35,6 +35,7 @@ struct types {
     struct map guessed;  /* calls whose target only the pointer's type suggests */
     struct map indirect; /* call -> struct indirect */
     struct map moved;    /* values that are copied somewhere, not only computed with */
+    VEC(const struct request_parameter *) parameters; /* of each leaf */
     VEC(struct op *) deferred, bit_ops, indirect_calls;
 };
 
@@ -49,7 +50,8 @@ unsigned types_kinds(struct types *t, struct value *value);
 /* The request's description of each parameter of the entry. */
 const struct request_parameter *types_parameter(const struct types *t, const struct value *param);
 
-const char *types_remark(const void *t, const struct value *value);
+/* The global that the input names as a global's shadow, or NULL. */
+LLVMValueRef types_given_shadow(LLVMValueRef global);
 
 /* Shared by the files that make up the analysis. */
 void types_constrain(struct types *t, struct op *op);
@@ -59,7 +61,8 @@ void types_assign(struct types *t, struct op *op, struct value *from, struct val
 /* The value is computed with, as what its type says. */
 void types_use(struct types *t, struct value *value);
 void types_resolve_indirect(struct types *t, struct op *call);
-/* The largest number known to divide the integer once `*offset` is taken off; 0 if that leaves 0. */
+/* The largest number known to divide the integer once `*offset` is taken off; 0 if that leaves 0.
+ */
 uint64_t types_stride(struct types *t, struct value *number, int64_t *offset);
 /* Gives kinds to the bytes that have none from the declared types of the entry's parameters. */
 void types_apply_declared(struct types *t);

@@ -89,7 +89,7 @@ static void report_conversion(struct front *front, LLVMValueRef cast)
     if (!number_of(LLVMTypeOf(value)))
         return;
     LLVMValueRef slot = slot_before(front, LLVMGetNextInstruction(cast), LLVMTypeOf(value));
-    build_store(front, value, slot);
+    fit_store(front, value, slot);
     report_access(front, slot, LLVMTypeOf(value), false);
 }
 
@@ -268,6 +268,6 @@ void instrument_frame(struct front *front, LLVMValueRef before, LLVMValueRef pri
     LLVMTypeRef type = probe_frame_type(front, primal);
     LLVMValueRef frame = slot_before(front, before, type);
     EACH(i, arguments)
-        build_store(front, arguments.at[i], build_member_address(front, type, frame, i));
+        fit_store(front, arguments.at[i], build_member_address(front, type, frame, i));
     HOOK(front, hook, word(front, (uintptr_t)context), frame);
 }

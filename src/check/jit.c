@@ -135,7 +135,7 @@ static void call_constructors(struct front *copy)
     }
     EACH(i, sorted)
         if (LLVMIsAFunction(LLVMGetAggregateElement(sorted.at[i], 1)))
-            build_call(copy, LLVMGetAggregateElement(sorted.at[i], 1), (value_list){0});
+            fit_call(copy, LLVMGetAggregateElement(sorted.at[i], 1), (value_list){0});
 }
 
 static LLVMValueRef begin_procedure(struct jit *jit, struct front *copy, const char *name)
@@ -239,7 +239,7 @@ procedure *jit_load(struct jit *jit, value_list roots)
     const char *start =
         arena_printf(copy.arena, "%s", llvm_name(begin_procedure(jit, &copy, "start")));
     instrument_memory(&copy);
-    build_call(&copy, construct, (value_list){0});
+    fit_call(&copy, construct, (value_list){0});
     build_return(&copy, NULL);
     jit->edit(jit->context, &copy);
     publish(jit, &copy);

@@ -47,8 +47,8 @@ static LLVMValueRef member(struct thunk thunk, unsigned frame, unsigned index)
 
 static LLVMValueRef fetch(struct thunk thunk, unsigned frame, unsigned index)
 {
-    return build_load(thunk.front, llvm_member_type(thunk.frame_type, index),
-                      member(thunk, frame, index));
+    return fit_load(thunk.front, llvm_member_type(thunk.frame_type, index),
+                    member(thunk, frame, index));
 }
 
 static LLVMValueRef build_primal(struct front *front, LLVMValueRef primal)
@@ -59,7 +59,7 @@ static LLVMValueRef build_primal(struct front *front, LLVMValueRef primal)
         PUSH(front->arena, arguments, fetch(thunk, FRAME, i));
     LLVMValueRef result = build_abi_call(front, primal, arguments);
     if (!llvm_is_void(result_type(primal)))
-        build_store(front, result, member(thunk, FRAME, arguments.count));
+        fit_store(front, result, member(thunk, FRAME, arguments.count));
     build_return(front, NULL);
     return thunk.function;
 }
@@ -76,7 +76,7 @@ static LLVMValueRef call_both_halves(struct thunk thunk, const struct request *r
     }
     bool split = request->mode == MODE_SPLIT;
     if (split) {
-        LLVMValueRef answer = build_call(front, request->forward, arguments);
+        LLVMValueRef answer = fit_call(front, request->forward, arguments);
         arguments.count = 0;
         PUSH(front->arena, arguments, LLVMBuildExtractValue(front->builder, answer, 0, ""));
     }
@@ -84,7 +84,7 @@ static LLVMValueRef call_both_halves(struct thunk thunk, const struct request *r
         PUSH(front->arena, arguments, fetch(thunk, SHADOW, count));
     if (split)
         PUSH(front->arena, arguments, LLVMConstNull(LLVMInt1TypeInContext(front->context)));
-    return build_call(front, split ? request->reverse : request->forward, arguments);
+    return fit_call(front, split ? request->reverse : request->forward, arguments);
 }
 
 static LLVMValueRef build_derivative(struct front *front, const struct request *request)
@@ -96,8 +96,8 @@ static LLVMValueRef build_derivative(struct front *front, const struct request *
     for (unsigned i = 0; i <= count; i++)
         if (i < count ? request->parameters[i].activity == ACTIVITY_OUT
                       : request->mode == MODE_TANGENT && request->result == ACTIVITY_DUP)
-            build_store(front, LLVMBuildExtractValue(front->builder, answer, next++, ""),
-                        member(thunk, SHADOW, i));
+            fit_store(front, LLVMBuildExtractValue(front->builder, answer, next++, ""),
+                      member(thunk, SHADOW, i));
     build_return(front, NULL);
     return thunk.function;
 }

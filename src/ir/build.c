@@ -1,5 +1,7 @@
 #include "ir/build.h"
 
+#include "prepare/import.h"
+
 #include <assert.h>
 #include <string.h>
 
@@ -98,9 +100,34 @@ struct value *build_poison(struct builder *b, LLVMTypeRef type)
     return ir_constant(b->p, LLVMGetPoison(type));
 }
 
+struct value *build_splat(struct builder *b, struct value *x, LLVMTypeRef type)
+{
+    if (x->type == type)
+        return x;
+    if (x->constant)
+        return splat(b, type, x->constant);
+    return build_shuffle(b, x, NULL, NEW_ARRAY(b->p->arena, int, llvm_lanes(type)), type);
+}
+
+/* Doubles round as the target would; floats are rounded twice, which is exact for these. */
+static struct value *fold_reals(struct builder *b, unsigned code, struct value *x, struct value *y)
+{
+    double l, r;
+    if (ir_bytes(b->p, llvm_scalar_type(x->type)) > 8 || !ir_real(x, &l) || !ir_real(y, &r))
+        return NULL;
+    return code == LLVMFAdd   ? build_real(b, x->type, l + r)
+           : code == LLVMFSub ? build_real(b, x->type, l - r)
+           : code == LLVMFMul ? build_real(b, x->type, l * r)
+           : code == LLVMFDiv ? build_real(b, x->type, l / r)
+                              : NULL;
+}
+
 struct value *build_binary(struct builder *b, unsigned code, struct value *x, struct value *y)
 {
     assert(x->type == y->type);
+    struct value *folded = fold_reals(b, code, x, y);
+    if (folded)
+        return folded;
     int64_t left = 0, right = 0;
     bool known_left = ir_integer(x, &left), known_right = ir_integer(y, &right);
     if (known_left && known_right && (code == LLVMAdd || code == LLVMSub || code == LLVMMul)) {
@@ -121,6 +148,9 @@ struct value *build_binary(struct builder *b, unsigned code, struct value *x, st
 
 struct value *build_negate(struct builder *b, struct value *x)
 {
+    double number;
+    if (ir_real(x, &number))
+        return build_real(b, x->type, -number);
     struct op *inner = ir_defined_by(x, LLVMFNeg);
     return inner ? inner->in.at[0] : build_value(b, LLVMFNeg, x->type, VALUES(x));
 }
@@ -248,11 +278,19 @@ struct op *build_call(struct builder *b, LLVMValueRef target, struct value *cons
     return op;
 }
 
+LLVMValueRef runtime_function(struct program *p, const char *name)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(p->module, name);
+    return function ? function
+                    : import_function(LLVMGetNamedFunction(p->runtime, name),
+                                      p->functions.at[0]->source);
+}
+
 struct value *build_runtime(struct builder *b, const char *name, struct value *const *in,
                             unsigned count)
 {
-    LLVMValueRef target = LLVMGetNamedFunction(b->p->module, name);
-    assert(target && LLVMCountParams(target) == count);
+    LLVMValueRef target = runtime_function(b->p, name);
+    assert(LLVMCountParams(target) == count);
     struct op *op = build_call(b, target, in, count);
     return op->out.count ? op->out.at[0] : NULL;
 }
@@ -262,26 +300,43 @@ struct value *build_intrinsic(struct builder *b, const char *name, struct value 
 {
     unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
     assert(id);
-    LLVMValueRef target = LLVMGetIntrinsicDeclaration(b->p->module, id, &in[0]->type, 1);
+    LLVMTypeRef types[] = {in[0]->type, in[count - 1]->type};
+    bool twice = llvm_is_float(types[0]) && llvm_is_integer(types[1]);
+    LLVMValueRef target = LLVMGetIntrinsicDeclaration(b->p->module, id, types, 1 + twice);
     struct op *op = build_call(b, target, in, count);
     op->pure = true;
     return op->out.at[0];
 }
 
+struct op *build_segment(struct builder *b, unsigned code, struct value *to, struct value *from,
+                         struct value *bytes, struct segment segment)
+{
+    bytes = build_resize(b, bytes, b->p->i64, false);
+    struct op *op =
+        from ? build_op(b, code, VALUES(to, from, bytes)) : build_op(b, code, VALUES(to, bytes));
+    op->segment = segment;
+    op->linear = segment.element != NULL;
+    return op;
+}
+
+void build_deferred_call(struct builder *b, const char *name, const struct op *call,
+                         struct value *block)
+{
+    struct value *rest[] = {build_size(b, 0), build_size(b, 0)};
+    for (unsigned i = 1; i < MIN(call->in.count, 3); i++)
+        rest[i - 1] = build_reinterpret(b, call->in.at[i], b->p->i64);
+    build_runtime(b, name,
+                  VALUES(build_tape(b), ir_constant(b->p, call->target), block, rest[0], rest[1]));
+}
+
+void build_stop(struct builder *b, struct value *condition, const char *message)
+{
+    build_op(b, OP_ABANDON, VALUES(condition))->message = message;
+}
+
 struct value *build_tape(struct builder *b)
 {
     return ir_tape(b->p, b->region->function);
-}
-
-struct value *build_string(struct builder *b, const char *text)
-{
-    LLVMValueRef bytes = LLVMConstStringInContext2(b->p->context, text, strlen(text), false);
-    LLVMValueRef global = LLVMAddGlobal(b->p->module, LLVMTypeOf(bytes), "");
-    LLVMSetInitializer(global, bytes);
-    LLVMSetGlobalConstant(global, true);
-    LLVMSetLinkage(global, LLVMPrivateLinkage);
-    LLVMSetUnnamedAddress(global, LLVMGlobalUnnamedAddr);
-    return ir_constant(b->p, global);
 }
 
 struct op *build_if(struct builder *b, struct value *condition)

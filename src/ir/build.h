@@ -34,6 +34,8 @@ struct value *build_size(struct builder *b, uint64_t number);
 struct value *build_real(struct builder *b, LLVMTypeRef type, double number);
 struct value *build_zero(struct builder *b, LLVMTypeRef type);
 struct value *build_poison(struct builder *b, LLVMTypeRef type);
+/* A scalar in every lane of `type`. */
+struct value *build_splat(struct builder *b, struct value *x, LLVMTypeRef type);
 
 struct value *build_binary(struct builder *b, unsigned code, struct value *x, struct value *y);
 struct value *build_negate(struct builder *b, struct value *x);
@@ -64,14 +66,23 @@ struct value *build_reserve(struct builder *b, struct value *bytes, unsigned ali
 
 struct op *build_call(struct builder *b, LLVMValueRef target, struct value *const *in,
                       unsigned count);
+LLVMValueRef runtime_function(struct program *p, const char *name);
 /* Calls a function of runtime/, and gives its result if it has one. */
 struct value *build_runtime(struct builder *b, const char *name, struct value *const *in,
                             unsigned count);
-/* Calls a pure intrinsic that is overloaded on the type of its first operand. */
+/* Calls a pure intrinsic that is overloaded on its first operand, and on its last if that differs.
+ */
 struct value *build_intrinsic(struct builder *b, const char *name, struct value *const *in,
                               unsigned count);
+/* An OP_ZERO, OP_COPY or OP_DRAIN; `from` is NULL for the first. */
+struct op *build_segment(struct builder *b, unsigned code, struct value *to, struct value *from,
+                         struct value *bytes, struct segment segment);
+/* Hands a runtime function the tape and all it needs to make `call` on `block` later. */
+void build_deferred_call(struct builder *b, const char *name, const struct op *call,
+                         struct value *block);
+/* Ends the program with a message if the condition holds. */
+void build_stop(struct builder *b, struct value *condition, const char *message);
 struct value *build_tape(struct builder *b);
-struct value *build_string(struct builder *b, const char *text);
 
 struct op *build_if(struct builder *b, struct value *condition);
 /* Runs what is built with the returned builder only if the condition holds. */

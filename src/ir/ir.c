@@ -162,12 +162,30 @@ struct region *ir_parent(const struct region *region)
     return region->owner ? region->owner->region : NULL;
 }
 
+bool ir_within(const struct region *inner, const struct region *outer)
+{
+    while (inner && inner->depth > outer->depth)
+        inner = ir_parent(inner);
+    return inner == outer;
+}
+
 bool ir_inside(const struct value *value, const struct region *region)
 {
-    const struct region *at = value->region;
-    while (at && at->depth > region->depth)
-        at = ir_parent(at);
-    return at == region;
+    return ir_within(value->region, region);
+}
+
+struct value *ir_base(struct value *address)
+{
+    while (ir_defined_by(address, LLVMGetElementPtr))
+        address = address->def->in.at[0];
+    return address;
+}
+
+struct value *ir_address(const struct op *op)
+{
+    if (op->code == LLVMLoad)
+        return op->in.at[0];
+    return op->code == LLVMStore || op->code == OP_ACCUMULATE ? op->in.at[1] : NULL;
 }
 
 bool ir_is_loop_body(const struct region *region)
@@ -180,22 +198,33 @@ struct op *ir_defined_by(const struct value *value, unsigned code)
     return value->def && value->def->code == code ? value->def : NULL;
 }
 
+static LLVMValueRef repeated_constant(const struct value *value)
+{
+    if (!value->constant || llvm_scalar_type(value->type) == value->type)
+        return value->constant;
+    LLVMValueRef scalar = LLVMGetAggregateElement(value->constant, 0);
+    for (unsigned i = 1; i < llvm_lanes(value->type); i++)
+        if (LLVMGetAggregateElement(value->constant, i) != scalar)
+            return NULL;
+    return scalar;
+}
+
 bool ir_integer(const struct value *value, int64_t *number)
 {
-    if (!value->constant || !llvm_is_integer(value->type) || LLVMIsAConstantExpr(value->constant) ||
-        LLVMGetIntTypeWidth(llvm_scalar_type(value->type)) > 64)
-        return false;
-    LLVMValueRef scalar = value->constant;
-    if (llvm_scalar_type(value->type) != value->type) {
-        scalar = LLVMGetAggregateElement(value->constant, 0);
-        for (unsigned i = 1; i < llvm_lanes(value->type); i++)
-            if (LLVMGetAggregateElement(value->constant, i) != scalar)
-                return false;
-    }
-    if (!LLVMIsAConstantInt(scalar))
+    LLVMValueRef scalar = LLVMIsAConstantInt(repeated_constant(value));
+    if (!scalar || LLVMGetIntTypeWidth(LLVMTypeOf(scalar)) > 64)
         return false;
     *number = LLVMConstIntGetSExtValue(scalar);
     return true;
+}
+
+bool ir_real(const struct value *value, double *number)
+{
+    LLVMValueRef scalar = LLVMIsAConstantFP(repeated_constant(value));
+    LLVMBool inexact = true;
+    if (scalar)
+        *number = LLVMConstRealGetDouble(scalar, &inexact);
+    return !inexact;
 }
 
 bool ir_is_zero(const struct value *value)
@@ -249,6 +278,8 @@ bool ir_has_effect(const struct op *op)
     case OP_KEEP:
     case OP_ZERO:
     case OP_COPY:
+    case OP_ACCUMULATE:
+    case OP_DRAIN:
         return true;
     default:
         return false;

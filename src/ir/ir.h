@@ -23,12 +23,16 @@ enum {
     OP_KEEP,
     /* Lanes of in[0], then of in[1], picked by `mask`; -1 gives zero. A scalar is one lane. */
     OP_SHUFFLE,
-    /* in[0] * in[1], but zero wherever in[0] is, even if in[1] is infinite or NaN. */
+    /* in[0] * in[1]; if `guarded`, zero wherever in[0] is, even if in[1] is infinite or NaN. */
     OP_SCALE,
     /* Clears `segment` of the in[1] bytes at in[0]. */
     OP_ZERO,
     /* Copies `segment` of the in[2] bytes at in[1] to in[0]; the two may overlap. */
     OP_COPY,
+    /* Adds in[0] to what is at in[1]. */
+    OP_ACCUMULATE,
+    /* The transpose of OP_COPY: adds `segment` of in[0] to that of in[1], and clears it. */
+    OP_DRAIN,
     /* Takes in[0] bytes from the tape, aligned to `align`. They last until the tape is released. */
     OP_RESERVE,
 };
@@ -36,7 +40,17 @@ enum {
 /* The bytes [offset, offset + length) of a range and, unless `period` is 0, their repeats. */
 struct segment {
     uint64_t offset, length, period;
-    LLVMTypeRef element; /* if they are floats */
+    LLVMTypeRef element; /* if linear: a float type, or i8 for bytes that nothing gives a type */
+};
+
+/* PLANE_EITHER is for a shadow that may be its primal. */
+enum plane { PLANE_UNKNOWN, PLANE_PRIMAL, PLANE_SHADOW, PLANE_EITHER, PLANE_TAPE };
+
+/* Where an address points, in terms of analysis/objects.h. Different planes never overlap. */
+struct access {
+    enum plane plane;
+    struct object *object;
+    int64_t offset;
 };
 
 struct value {
@@ -66,18 +80,25 @@ struct op {
     bool linear;         /* linear in its linear operands and in the adjoints that it touches */
     bool pure;           /* a call that depends on its operands alone and has no effect */
     bool counted;
-    bool catches; /* a call with three more results: whether it threw, the exception, its selector */
+    bool guarded;    /* an OP_SCALE that needs its guard */
+    bool reloadable; /* a load that the reverse sweep may repeat */
+    bool after_free; /* but only if its block is kept from being freed */
+    bool apart;      /* the two ranges of an OP_COPY or OP_DRAIN never overlap */
+    bool
+        catches; /* a call with three more results: whether it threw, the exception, its selector */
 
-    unsigned predicate;     /* of a comparison */
-    unsigned align;         /* of a memory access */
-    unsigned alias_class;   /* accesses in different non-zero classes never overlap */
-    const int *mask;        /* of OP_SHUFFLE */
-    struct segment segment; /* of OP_ZERO and OP_COPY */
+    unsigned predicate;          /* of a comparison */
+    unsigned align;              /* of a memory access */
+    struct access access;        /* what it reads or writes; for a copy, what it writes */
+    struct access source_access; /* what a copy reads */
+    const int *mask;             /* of OP_SHUFFLE */
+    struct segment segment;      /* of OP_ZERO and OP_COPY */
 
     /* A call goes to the derivative `callee`, else to `target`, else to its last operand. */
     struct function *callee;
     LLVMValueRef target;
     LLVMBasicBlockRef exit; /* of OP_ABANDON, or the landing pad of a call */
+    const char *message;    /* of an OP_ABANDON with no exit, which ends the program */
 };
 
 struct region {
@@ -88,9 +109,11 @@ struct region {
     unsigned depth, loop_depth;
     unsigned id;
 
-    /* In the reverse sweep: the region that this one undoes and, for a loop, which iteration. */
-    struct region *twin;
-    struct value *twin_counter;
+    /* A region of the reverse sweep undoes its `twin`. Until the tape is laid out it uses the
+     * twin's values, and those of the regions around the twin, as if they were in scope. */
+    struct region *twin, *undone_by;
+    struct value *twin_counter; /* of a loop, once the tape is laid out: the iteration undone */
+    const char *remarks;        /* of a loop's body, for --explain */
 };
 
 struct function {
@@ -100,12 +123,13 @@ struct function {
     /* The first `primal_yields` yields end in the three results of a call that `catches`, and the
      * function throws once it has finished its tape. */
     bool unwinds;
-    unsigned primal_yields;
+    unsigned primal_yields, linear_yields; /* how many come first, and how many last */
+    bool active;         /* it needs a derivative; calls of any other go to the original */
     bool speculative;    /* only an indirect call with an unknown target may reach it */
     struct value *tape;  /* see ir_tape() */
     struct value *frame; /* the parameter that locates this call's record on the tape */
     uint64_t frame_bytes;
-    struct function *reverse;
+    struct function *reverse, *forward; /* its other half */
     unsigned id;
 };
 
@@ -114,7 +138,7 @@ struct function {
 struct program {
     struct arena *arena;
     struct diag *diag;
-    LLVMModuleRef module;
+    LLVMModuleRef module, runtime;
     LLVMContextRef context;
     LLVMTargetDataRef layout;
     LLVMTypeRef i1, i8, i32, i64, ptr;
@@ -152,12 +176,20 @@ struct op *ir_walk_next(const struct op *op, const struct region *top);
 struct region *ir_parent(const struct region *region);
 /* Whether the value is defined in the region or under it. */
 bool ir_inside(const struct value *value, const struct region *region);
+/* Whether `inner` is `outer` or lies under it. */
+bool ir_within(const struct region *inner, const struct region *outer);
+/* The pointer that an address is computed from by offsets. */
+struct value *ir_base(struct value *address);
+/* The address that the operation reads or writes; NULL if it is no load, store or accumulation. */
+struct value *ir_address(const struct op *op);
 bool ir_is_loop_body(const struct region *region);
 /* The operation that defines the value if it has that code, else NULL. */
 struct op *ir_defined_by(const struct value *value, unsigned code);
 
 /* Whether the value is an integer constant, or a vector of one repeated; sign-extended. */
 bool ir_integer(const struct value *value, int64_t *number);
+/* The same for a float that a double holds exactly. */
+bool ir_real(const struct value *value, double *number);
 bool ir_is_zero(const struct value *value);
 bool ir_is_undefined(const struct value *value);
 /* Bytes that a value of the type occupies in memory, padding to its alignment aside. */

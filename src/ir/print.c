@@ -67,8 +67,15 @@ static const char *const mnemonics[] = {
     [OP_SCALE] = "scale",
     [OP_ZERO] = "zero",
     [OP_COPY] = "copy",
+    [OP_ACCUMULATE] = "accumulate",
+    [OP_DRAIN] = "drain",
     [OP_RESERVE] = "reserve",
 };
+
+const char *ir_mnemonic(const struct op *op)
+{
+    return mnemonics[op->code] ? mnemonics[op->code] : "other";
+}
 
 static const char *invent_name(struct printer *printer, const struct value *value)
 {
@@ -118,7 +125,7 @@ static void print_op(struct printer *printer, const struct op *op, int indent)
     print_list(printer, &op->out);
     fprintf(out, "%s%s%s%s ", op->out.count ? " = " : "",
             op->linear && !op->out.count && !op->arm[0] ? "linear " : "",
-            op->counted ? "counted " : "", mnemonics[op->code] ? mnemonics[op->code] : "other");
+            op->counted ? "counted " : "", ir_mnemonic(op));
     if (op->callee || op->target)
         fprintf(out, "@%s ", op->callee ? op->callee->name : llvm_name(op->target));
     print_list(printer, &op->in);

@@ -45,7 +45,7 @@ static bool same(const struct op *x, const struct op *y)
 {
     if (x->code != y->code || x->predicate != y->predicate || x->target != y->target ||
         x->in.count != y->in.count || x->out.at[0]->type != y->out.at[0]->type ||
-        x->linear != y->linear)
+        x->linear != y->linear || x->guarded != y->guarded)
         return false;
     EACH(i, x->in)
         if (x->in.at[i] != y->in.at[i])

@@ -31,37 +31,6 @@ void import_body(LLVMValueRef from, LLVMValueRef to)
         LLVMReplaceAllUsesWith(LLVMGetParam(from, i), LLVMGetParam(to, i));
 }
 
-static void import_operands(LLVMValueRef value, LLVMValueRef user);
-
-static void import_variable(LLVMValueRef variable, LLVMValueRef user)
-{
-    LLVMModuleRef host = LLVMGetGlobalParent(user);
-    bool defined = !LLVMIsDeclaration(variable);
-    LLVMValueRef twin = defined ? NULL : LLVMGetNamedGlobal(host, llvm_name(variable));
-    if (!twin)
-        twin = LLVMAddGlobal(host, LLVMGlobalGetValueType(variable),
-                             defined ? "adcc_lib.data" : llvm_name(variable));
-    LLVMReplaceAllUsesWith(variable, twin);
-    if (!defined)
-        return;
-    LLVMSetInitializer(twin, LLVMGetInitializer(variable));
-    LLVMSetLinkage(twin, LLVMPrivateLinkage);
-    LLVMSetGlobalConstant(twin, LLVMIsGlobalConstant(variable));
-    LLVMSetUnnamedAddress(twin, LLVMGetUnnamedAddress(variable));
-    LLVMSetAlignment(twin, LLVMGetAlignment(variable));
-    import_operands(twin, user);
-}
-
-static void import_declaration(LLVMValueRef function, LLVMModuleRef host)
-{
-    LLVMValueRef twin = LLVMGetNamedFunction(host, llvm_name(function));
-    if (!twin) {
-        twin = LLVMAddFunction(host, llvm_name(function), LLVMGlobalGetValueType(function));
-        import_attributes(function, twin);
-    }
-    LLVMReplaceAllUsesWith(function, twin);
-}
-
 /* Replacing a global destroys the constants made from it, so those are searched one global at a
  * time, from the instruction or variable that holds them. */
 static LLVMValueRef find_foreign_global(LLVMValueRef value, LLVMModuleRef host)
@@ -78,36 +47,79 @@ static LLVMValueRef find_foreign_global(LLVMValueRef value, LLVMModuleRef host)
     return NULL;
 }
 
-static void import_operands(LLVMValueRef value, LLVMValueRef user)
+static void import_operands(const struct importer *importer, LLVMValueRef value)
 {
-    LLVMModuleRef host = LLVMGetGlobalParent(user);
-    for (LLVMValueRef global; (global = find_foreign_global(value, host));) {
-        if (!LLVMIsAFunction(global))
-            import_variable(global, user);
-        else if (LLVMIsDeclaration(global))
-            import_declaration(global, host);
-        else
-            import_function(global, user);
+    for (LLVMValueRef global; (global = find_foreign_global(value, importer->host));)
+        import_global(importer, global);
+}
+
+static LLVMValueRef move_variable(const struct importer *importer, LLVMValueRef variable)
+{
+    LLVMValueRef twin = LLVMAddGlobalInAddressSpace(
+        importer->host, LLVMGlobalGetValueType(variable), llvm_name(variable),
+        LLVMGetPointerAddressSpace(LLVMTypeOf(variable)));
+    LLVMSetThreadLocalMode(twin, LLVMGetThreadLocalMode(variable));
+    LLVMReplaceAllUsesWith(variable, twin);
+    if (LLVMIsDeclaration(variable))
+        return twin;
+    LLVMSetInitializer(twin, LLVMGetInitializer(variable));
+    LLVMSetLinkage(twin, LLVMIsGlobalConstant(variable) ? LLVMPrivateLinkage : LLVMInternalLinkage);
+    LLVMSetGlobalConstant(twin, LLVMIsGlobalConstant(variable));
+    LLVMSetUnnamedAddress(twin, LLVMGetUnnamedAddress(variable));
+    LLVMSetAlignment(twin, LLVMGetAlignment(variable));
+    import_operands(importer, twin);
+    return twin;
+}
+
+static LLVMValueRef move_function(const struct importer *importer, LLVMValueRef function)
+{
+    LLVMValueRef twin =
+        LLVMAddFunction(importer->host, llvm_name(function), LLVMGlobalGetValueType(function));
+    import_attributes(function, twin);
+    LLVMReplaceAllUsesWith(function, twin);
+    if (LLVMIsDeclaration(function))
+        return twin;
+    LLVMSetLinkage(twin, LLVMInternalLinkage);
+    if (importer->user)
+        llvm_copy_target(importer->user, twin);
+    if (LLVMHasPersonalityFn(function)) {
+        LLVMSetPersonalityFn(twin, LLVMGetPersonalityFn(function));
+        import_operands(importer, twin);
     }
+    import_body(function, twin);
+    EACH_BLOCK(block, twin)
+        EACH_INSTRUCTION(instruction, block)
+            import_operands(importer, instruction);
+    return twin;
+}
+
+LLVMValueRef import_global(const struct importer *importer, LLVMValueRef global)
+{
+    LLVMValueRef twin = importer->original(importer, global);
+    if (!twin)
+        return (LLVMIsAFunction(global) ? move_function : move_variable)(importer, global);
+    LLVMReplaceAllUsesWith(global, twin);
+    return twin;
+}
+
+/* Renames a definition first, so that nothing of the program's is taken for it. */
+static LLVMValueRef embedded_original(const struct importer *importer, LLVMValueRef global)
+{
+    static const char prefix[] = "adcc_";
+    if (!LLVMIsDeclaration(global) && strncmp(llvm_name(global), prefix, strlen(prefix)) != 0) {
+        struct arena arena = {0};
+        const char *name = arena_printf(&arena, "%slib.%s", prefix, llvm_name(global));
+        LLVMSetValueName2(global, name, strlen(name));
+        arena_release(&arena);
+    }
+    /* Compilers number their own constants, so equal names do not make them equal. */
+    return LLVMGetLinkage(global) == LLVMPrivateLinkage
+               ? NULL
+               : llvm_named(importer->host, llvm_name(global));
 }
 
 LLVMValueRef import_function(LLVMValueRef function, LLVMValueRef user)
 {
-    static const char prefix[] = "adcc_lib_";
-    struct arena arena = {0};
-    const char *name = llvm_name(function);
-    if (strncmp(name, prefix, strlen(prefix)))
-        name = arena_printf(&arena, "adcc_lib.%s", name);
-    LLVMValueRef twin =
-        LLVMAddFunction(LLVMGetGlobalParent(user), name, LLVMGlobalGetValueType(function));
-    arena_release(&arena);
-    LLVMSetLinkage(twin, LLVMInternalLinkage);
-    import_attributes(function, twin);
-    llvm_copy_target(user, twin);
-    import_body(function, twin);
-    LLVMReplaceAllUsesWith(function, twin);
-    EACH_BLOCK(block, twin)
-        EACH_INSTRUCTION(instruction, block)
-            import_operands(instruction, user);
-    return twin;
+    struct importer importer = {LLVMGetGlobalParent(user), user, embedded_original, NULL};
+    return import_global(&importer, function);
 }

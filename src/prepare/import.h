@@ -5,9 +5,19 @@
 
 #include <llvm-c/Core.h>
 
-/* Returns the host's internal version of `function`, with all that it refers to, compiled for the
- * same processor as `user`. The source module gives up those bodies: import each function once,
- * and only dispose of that module afterwards. */
+struct importer {
+    LLVMModuleRef host;
+    /* If set, what arrives is compiled for this function's processor. */
+    LLVMValueRef user;
+    /* The host's own version of a global, or NULL if it is to be imported. */
+    LLVMValueRef (*original)(const struct importer *importer, LLVMValueRef global);
+    const void *context;
+};
+
+/* Returns the host's version of a global, with all that it refers to; definitions become internal.
+ * The source module gives up those bodies, and is good only for more imports afterwards. */
+LLVMValueRef import_global(const struct importer *importer, LLVMValueRef global);
+/* Imports from embedded bitcode into the module of `user`. All names get the prefix adcc_. */
 LLVMValueRef import_function(LLVMValueRef function, LLVMValueRef user);
 
 /* Copies the attributes of the function itself, of its result and of its parameters. */

@@ -161,11 +161,11 @@ static LLVMValueRef call_derivative(struct front *front, const struct request *r
     if (request->result == ACTIVITY_OUT && wrapper != WRAPPER_AUGMENTED)
         PUSH(front->arena, arguments,
              frame.seed     ? frame.seed
-             : frame.result ? build_load(front, type, frame.result)
+             : frame.result ? fit_load(front, type, frame.result)
                             : unit_seed(front->arena, type));
     if (reverse)
         PUSH(front->arena, arguments, LLVMConstNull(LLVMInt1TypeInContext(front->context)));
-    return build_call(front, reverse ? request->reverse : request->forward, arguments);
+    return fit_call(front, reverse ? request->reverse : request->forward, arguments);
 }
 
 static void define_body(struct front *front, const struct request *request, enum wrapper wrapper,
@@ -175,11 +175,11 @@ static void define_body(struct front *front, const struct request *request, enum
     LLVMValueRef answer = call_derivative(front, request, wrapper, frame), value = NULL;
     unsigned next = 0;
     if (wrapper == WRAPPER_AUGMENTED)
-        build_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.tape);
+        fit_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.tape);
     if (request->wants_primal && wrapper != WRAPPER_REVERSE)
         value = LLVMBuildExtractValue(builder, answer, next++, "");
     if (request->result == ACTIVITY_DUP)
-        build_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.result);
+        fit_store(front, LLVMBuildExtractValue(builder, answer, next++, ""), frame.result);
     for (unsigned i = 0; wrapper != WRAPPER_AUGMENTED && i < frame.adjoints.count; i++)
         build_accumulate(front, LLVMBuildExtractValue(builder, answer, next++, ""),
                          frame.adjoints.at[i]);

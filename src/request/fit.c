@@ -122,8 +122,8 @@ enum fitting result_fitting(struct front *front, enum mode mode, LLVMTypeRef par
 static LLVMValueRef reinterpret(struct front *front, LLVMValueRef value, LLVMTypeRef type)
 {
     LLVMValueRef slot = build_slot(front, type);
-    build_store(front, value, slot);
-    return build_load(front, type, slot);
+    fit_store(front, value, slot);
+    return fit_load(front, type, slot);
 }
 
 LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef parts,
@@ -139,7 +139,7 @@ LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef 
     else if (!buffer)
         value = reinterpret(front, value, declared);
     if (buffer)
-        build_store(front, value, buffer);
+        fit_store(front, value, buffer);
     return buffer ? NULL : value;
 }
 
@@ -181,14 +181,14 @@ LLVMValueRef build_slot(struct front *front, LLVMTypeRef type)
     return slot;
 }
 
-LLVMValueRef build_load(struct front *front, LLVMTypeRef type, LLVMValueRef address)
+LLVMValueRef fit_load(struct front *front, LLVMTypeRef type, LLVMValueRef address)
 {
     LLVMValueRef load = LLVMBuildLoad2(front->builder, type, address, "");
     LLVMSetAlignment(load, 1);
     return load;
 }
 
-void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address)
+void fit_store(struct front *front, LLVMValueRef value, LLVMValueRef address)
 {
     LLVMSetAlignment(LLVMBuildStore(front->builder, value, address), 1);
 }
@@ -205,15 +205,15 @@ void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef ad
 {
     LLVMTypeRef type = LLVMTypeOf(adjoint);
     if (llvm_is_float(type)) {
-        LLVMValueRef old = build_load(front, type, address);
-        build_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
+        LLVMValueRef old = fit_load(front, type, address);
+        fit_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
     }
     for (unsigned i = 0; llvm_is_aggregate(type) && i < llvm_member_count(type); i++)
         build_accumulate(front, LLVMBuildExtractValue(front->builder, adjoint, i, ""),
                          build_member_address(front, type, address, i));
 }
 
-LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments)
+LLVMValueRef fit_call(struct front *front, LLVMValueRef function, value_list arguments)
 {
     return LLVMBuildCall2(front->builder, LLVMGlobalGetValueType(function), function, arguments.at,
                           arguments.count, "");
@@ -234,7 +234,7 @@ void copy_abi(LLVMValueRef from, LLVMAttributeIndex source, LLVMValueRef to,
 
 LLVMValueRef build_abi_call(struct front *front, LLVMValueRef function, value_list arguments)
 {
-    LLVMValueRef call = build_call(front, function, arguments);
+    LLVMValueRef call = fit_call(front, function, arguments);
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
     for (unsigned index = LLVMAttributeReturnIndex; index <= arguments.count; index++)
         copy_abi(function, index, call, index, true);

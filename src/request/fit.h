@@ -31,13 +31,13 @@ LLVMValueRef build_struct(struct front *front, value_list members);
 /* A slot in the entry block of the function being built, aligned for any type. */
 LLVMValueRef build_slot(struct front *front, LLVMTypeRef type);
 /* These two assume no alignment, since the memory is the caller's. */
-LLVMValueRef build_load(struct front *front, LLVMTypeRef type, LLVMValueRef address);
-void build_store(struct front *front, LLVMValueRef value, LLVMValueRef address);
+LLVMValueRef fit_load(struct front *front, LLVMTypeRef type, LLVMValueRef address);
+void fit_store(struct front *front, LLVMValueRef value, LLVMValueRef address);
 LLVMValueRef build_member_address(struct front *front, LLVMTypeRef aggregate, LLVMValueRef address,
                                   unsigned index);
 /* Adds each floating-point member of the adjoint into memory of the same type. */
 void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address);
-LLVMValueRef build_call(struct front *front, LLVMValueRef function, value_list arguments);
+LLVMValueRef fit_call(struct front *front, LLVMValueRef function, value_list arguments);
 /* The same, for a function with a calling convention and ABI attributes of its own. */
 LLVMValueRef build_abi_call(struct front *front, LLVMValueRef function, value_list arguments);
 /* Gives a function or call the attributes that say how a value is passed; none of those that

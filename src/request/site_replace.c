@@ -74,7 +74,7 @@ static LLVMValueRef receive_as(struct adapter *adapter, LLVMValueRef operand, LL
     LLVMTypeRef pointer = LLVMPointerTypeInContext(front->context, 0);
     LLVMValueRef value =
         fit_operand(front, received(adapter, operand), by_reference ? pointer : type);
-    return by_reference ? build_load(front, type, value) : value;
+    return by_reference ? fit_load(front, type, value) : value;
 }
 
 /* An object that points into itself must be built where it will stay, so a function that returns
@@ -148,7 +148,7 @@ static LLVMValueRef call_reverse(struct adapter *adapter, const struct binding *
     push_seed(adapter, binding, &arguments);
     PUSH(front->arena, arguments,
          LLVMConstInt(LLVMInt1TypeInContext(front->context), binding->keeps_tape, false));
-    return build_call(front, binding->request->reverse, arguments);
+    return fit_call(front, binding->request->reverse, arguments);
 }
 
 /* Gives the gradient's answer without the adjoints that go into the caller's variables. */
@@ -181,7 +181,7 @@ static LLVMValueRef call_forward(struct adapter *adapter, const struct binding *
     value_list arguments = receive_arguments(adapter, binding), parts = {0};
     if (binding->wanted.mode == MODE_GRADIENT)
         push_seed(adapter, binding, &arguments);
-    LLVMValueRef answer = build_call(front, binding->request->forward, arguments);
+    LLVMValueRef answer = fit_call(front, binding->request->forward, arguments);
     if (builds_in_place(adapter->site, binding))
         return NULL;
     if (binding->wanted.mode == MODE_GRADIENT)
@@ -191,14 +191,14 @@ static LLVMValueRef call_forward(struct adapter *adapter, const struct binding *
     if (!split && !in_memory)
         return answer;
     if (in_memory && binding->returns_primal)
-        PUSH(front->arena, parts, build_load(front, in_memory, arguments.at[0]));
+        PUSH(front->arena, parts, fit_load(front, in_memory, arguments.at[0]));
     if (in_memory && binding->returns_shadow)
-        PUSH(front->arena, parts, build_load(front, in_memory, arguments.at[1]));
+        PUSH(front->arena, parts, fit_load(front, in_memory, arguments.at[1]));
     unsigned count = split && !binding->returns_primal ? 1 : llvm_member_count(LLVMTypeOf(answer));
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef part = LLVMBuildExtractValue(front->builder, answer, i, "");
         if (i == 0 && binding->tape_buffer)
-            build_store(front, part, received(adapter, binding->tape_buffer));
+            fit_store(front, part, received(adapter, binding->tape_buffer));
         else
             PUSH(front->arena, parts, part);
     }

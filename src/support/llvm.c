@@ -26,9 +26,25 @@ LLVMValueRef llvm_callee(LLVMValueRef call)
     return LLVMIsAFunction(callee);
 }
 
+LLVMValueRef llvm_base_global(LLVMValueRef constant)
+{
+    while (LLVMIsAGlobalAlias(constant) ||
+           (LLVMIsAConstantExpr(constant) && LLVMGetConstOpcode(constant) != LLVMSub))
+        constant = LLVMGetOperand(constant, 0);
+    return LLVMIsAGlobalValue(constant);
+}
+
 LLVMValueRef llvm_function_of(LLVMValueRef instruction)
 {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+}
+
+LLVMValueRef llvm_named(LLVMModuleRef module, const char *name)
+{
+    LLVMValueRef found = LLVMGetNamedFunction(module, name);
+    found = found ? found : LLVMGetNamedGlobal(module, name);
+    found = found ? found : LLVMGetNamedGlobalAlias(module, name, strlen(name));
+    return found ? found : LLVMGetNamedGlobalIFunc(module, name, strlen(name));
 }
 
 LLVMValueRef llvm_declare(LLVMModuleRef module, const char *name, LLVMTypeRef type)
@@ -87,9 +103,8 @@ void llvm_remove_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const 
 void llvm_copy_target(LLVMValueRef from, LLVMValueRef to)
 {
     static const char *const keys[] = {
-        "target-cpu",    "target-features",     "tune-cpu",
-        "frame-pointer", "prefer-vector-width", "min-legal-vector-width",
-        "probe-stack",   "denormal-fp-math",
+        "target-cpu",          "target-features",        "tune-cpu",    "frame-pointer",
+        "prefer-vector-width", "min-legal-vector-width", "probe-stack", "denormal-fp-math",
     };
     for (size_t i = 0; i < COUNT(keys); i++) {
         LLVMAttributeRef setting = LLVMGetStringAttributeAtIndex(
@@ -110,6 +125,19 @@ unsigned llvm_metadata_kind(LLVMValueRef owner, const char *name)
 LLVMValueRef llvm_metadata(LLVMValueRef instruction, const char *name)
 {
     return LLVMGetMetadata(instruction, llvm_metadata_kind(instruction, name));
+}
+
+LLVMValueRef llvm_global_metadata(LLVMValueRef global, const char *name)
+{
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(global, &count);
+    LLVMValueRef found = NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (LLVMValueMetadataEntriesGetKind(entries, i) == llvm_metadata_kind(global, name))
+            found = LLVMMetadataAsValue(context_of(global),
+                                        LLVMValueMetadataEntriesGetMetadata(entries, i));
+    LLVMDisposeValueMetadataEntries(entries);
+    return found;
 }
 
 LLVMTypeRef llvm_scalar_type(LLVMTypeRef type)
@@ -158,6 +186,12 @@ bool llvm_is_void(LLVMTypeRef type)
     return LLVMGetTypeKind(type) == LLVMVoidTypeKind;
 }
 
+LLVMTypeRef llvm_exception_type(LLVMContextRef context)
+{
+    LLVMTypeRef members[] = {LLVMPointerTypeInContext(context, 0), LLVMInt32TypeInContext(context)};
+    return LLVMStructTypeInContext(context, members, 2, false);
+}
+
 bool llvm_is_aggregate(LLVMTypeRef type)
 {
     LLVMTypeKind kind = LLVMGetTypeKind(type);
@@ -182,6 +216,14 @@ void llvm_run_passes(LLVMModuleRef module, const char *pipeline)
 {
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(module, pipeline, NULL, options);
+    LLVMDisposePassBuilderOptions(options);
+    assert(!error);
+}
+
+void llvm_run_function_passes(LLVMValueRef function, const char *pipeline)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMErrorRef error = LLVMRunPassesOnFunction(function, pipeline, NULL, options);
     LLVMDisposePassBuilderOptions(options);
     assert(!error);
 }

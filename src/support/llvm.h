@@ -23,7 +23,11 @@ const char *llvm_name(LLVMValueRef value);
 bool llvm_is_call(LLVMValueRef value);
 /* The function that a call or invoke names, through aliases; NULL if it is indirect. */
 LLVMValueRef llvm_callee(LLVMValueRef call);
+/* The global that a constant is an address in, or NULL. */
+LLVMValueRef llvm_base_global(LLVMValueRef constant);
 LLVMValueRef llvm_function_of(LLVMValueRef instruction);
+/* The function, variable or alias of that name, or NULL. */
+LLVMValueRef llvm_named(LLVMModuleRef module, const char *name);
 /* Declares the function unless the module has it. */
 LLVMValueRef llvm_declare(LLVMModuleRef module, const char *name, LLVMTypeRef type);
 /* Moves every block of `from` to the end of `to`; parameters are the caller's to replace. */
@@ -38,6 +42,7 @@ void llvm_remove_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const 
 void llvm_copy_target(LLVMValueRef from, LLVMValueRef to);
 /* The named metadata on an instruction, as a value; NULL if there is none. */
 LLVMValueRef llvm_metadata(LLVMValueRef instruction, const char *name);
+LLVMValueRef llvm_global_metadata(LLVMValueRef global, const char *name);
 unsigned llvm_metadata_kind(LLVMValueRef owner, const char *name);
 
 /* The element type of a vector, else the type itself. */
@@ -51,6 +56,8 @@ bool llvm_is_float(LLVMTypeRef type);
 bool llvm_is_pointer(LLVMTypeRef type);
 bool llvm_is_integer(LLVMTypeRef type);
 bool llvm_is_void(LLVMTypeRef type);
+/* What a landing pad gives: the exception and its selector. */
+LLVMTypeRef llvm_exception_type(LLVMContextRef context);
 /* Structs and arrays. */
 bool llvm_is_aggregate(LLVMTypeRef type);
 unsigned llvm_member_count(LLVMTypeRef aggregate);
@@ -58,5 +65,6 @@ LLVMTypeRef llvm_member_type(LLVMTypeRef aggregate, unsigned index);
 
 /* Runs a pipeline of LLVM's passes on a whole module. A bad pipeline is our own bug. */
 void llvm_run_passes(LLVMModuleRef module, const char *pipeline);
+void llvm_run_function_passes(LLVMValueRef function, const char *pipeline);
 
 #endif

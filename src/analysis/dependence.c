@@ -1,0 +1,199 @@
+/* The edges of activity analysis: how the result of each operation depends on its operands. */
+#include "analysis/activity.h"
+
+#include "analysis/calls.h"
+#include "analysis/moves.h"
+#include "analysis/tbaa.h"
+#include "linearize/rules.h"
+
+#include <ctype.h>
+
+static struct cell *cell_at(struct place place, uint64_t byte)
+{
+    struct cell *cell = place_cell(place_plus(place, (int64_t)byte));
+    if (place.object->bytes)
+        cell->owner = place.object;
+    return cell;
+}
+
+/* A float or a pointer that is computed with is nothing else. An integer may be anything. */
+static unsigned admits(struct place place)
+{
+    unsigned kind = place.object->typed ? place.object->bytes->kinds : KIND_INTEGER;
+    return kind == KIND_INTEGER ? KIND_ALL : kind;
+}
+
+static bool is_mask(const struct op *op)
+{
+    return op->code == LLVMAnd || op->code == LLVMOr;
+}
+
+void activity_connect_flows(struct activities *a)
+{
+    EACH(i, a->t->flows) {
+        const struct flow *flow = &a->t->flows.at[i];
+        bool access = flow->op->code == LLVMLoad || flow->op->code == LLVMStore;
+        if (is_mask(flow->op) || (access && tbaa_kind(flow->op) == KIND_INTEGER))
+            continue;
+        unsigned kinds = admits(flow->from) & admits(flow->to);
+        for (uint64_t j = 0; kinds && j < flow->bytes; j++) {
+            struct cell *from = place_cell(place_plus(flow->from, (int64_t)j));
+            struct cell *to = place_cell(place_plus(flow->to, (int64_t)j));
+            if (from && to)
+                activity_edge(a, cell_at(flow->from, j), cell_at(flow->to, j), kinds, 0);
+        }
+    }
+}
+
+static void connect_values(struct activities *a, struct value *from, struct value *to,
+                           unsigned reads, unsigned writes)
+{
+    for (unsigned i = 0; i < types_value(a->t, from).object->size; i++)
+        for (unsigned j = 0; j < types_value(a->t, to).object->size; j++)
+            activity_edge(a, value_cell(a, from, i), value_cell(a, to, j), reads, writes);
+}
+
+/* The kinds of which a byte survives `and` with a constant. A float goes with the middle of its
+ * mantissa: its sign and its exponent alone change only by steps. */
+static unsigned survives(const struct value *mask, unsigned byte, unsigned size)
+{
+    unsigned kinds = constant_byte(mask, byte) ? KIND_OPAQUE : 0;
+    for (unsigned kind = KIND_HALF; kind <= KIND_QUAD; kind <<= 1) {
+        unsigned middle = byte - byte % kind_width(kind) + kind_middle_bit(kind) / 8;
+        if (size % kind_width(kind) ? constant_byte(mask, byte)
+                                    : constant_byte(mask, middle) >> kind_middle_bit(kind) % 8 & 1)
+            kinds |= kind;
+    }
+    return kinds;
+}
+
+static void connect_bits(struct activities *a, struct op *op)
+{
+    struct value *result = op->out.at[0];
+    unsigned size = ir_bytes(a->p, result->type);
+    EACH(i, op->in) {
+        struct value *operand = op->in.at[i];
+        unsigned address = types_kinds(a->t, operand) & types_kinds(a->t, result) & KIND_POINTER;
+        for (unsigned j = 0; j < size; j++) {
+            unsigned kinds = op->code == LLVMAnd ? survives(op->in.at[!i], j, size) : KIND_LINEAR;
+            activity_edge(a, value_cell(a, operand, j), value_cell(a, result, j), kinds | address,
+                          0);
+        }
+    }
+}
+
+/* Shifting the upper half of a float down leaves no more than its sign and exponent tell. */
+static bool takes_exponent(const struct activities *a, const struct op *op)
+{
+    int64_t amount;
+    return (op->code == LLVMLShr || op->code == LLVMAShr) && ir_integer(op->in.at[1], &amount) &&
+           amount >= 4 * ir_bytes(a->p, llvm_scalar_type(op->out.at[0]->type));
+}
+
+/* No rule follows these edges. They are there so that what depends on them is refused. */
+static void connect_arithmetic(struct activities *a, struct op *op)
+{
+    if (takes_exponent(a, op) || ir_bytes(a->p, llvm_scalar_type(op->out.at[0]->type)) < 2)
+        return;
+    EACH(i, op->in) {
+        struct value *operand = op->in.at[i];
+        connect_values(a, operand, op->out.at[0], KIND_REAL, KIND_REAL);
+        if (ir_defined_by(operand, LLVMPtrToInt) || types_value(a->t, operand).object->typed)
+            connect_values(a, operand, op->out.at[0], KIND_POINTER, KIND_POINTER);
+    }
+}
+
+static void connect_floats(struct activities *a, struct op *op)
+{
+    const struct rule *rule = rule_for(op);
+    struct value *result = op->out.at[0];
+    if (rule_rounds(op))
+        return;
+    EACH(i, op->in) {
+        struct value *operand = op->in.at[i];
+        unsigned reads = llvm_is_float(operand->type)            ? kind_of_type(operand->type)
+                         : !rule && is_float_bits(a->p, operand) ? KIND_REAL
+                                                                 : 0;
+        if (reads && (!rule || (i < RULE_OPERANDS && rule->partials[i])))
+            connect_values(a, operand, result, reads, kind_of_type(result->type));
+    }
+}
+
+static void note_address(struct activities *a, struct value *pointer)
+{
+    struct object *object = types_pointee(a->t, pointer).object;
+    PUSH(a->p->arena, object->addresses, pointer);
+}
+
+static void connect_call(struct activities *a, struct op *call)
+{
+    enum call_sort sort = call_sort(call);
+    if (sort == CALL_LIFTED) {
+        if (call->catches)
+            activity_seed_value(a, call->out.at[call->out.count - 2], 0, DOUBT_BARE);
+        return;
+    }
+    const struct model *model = sort == CALL_MODELLED ? call_model(call) : NULL;
+    EACH(i, call->in)
+        if (llvm_is_pointer(call->in.at[i]->type) && !ir_is_zero(call->in.at[i]) &&
+            (model || sort == CALL_COPY || sort == CALL_SET))
+            note_address(a, call->in.at[i]);
+    EACH(i, call->out) {
+        if (!llvm_is_pointer(call->out.at[i]->type))
+            continue;
+        if (!i && model && model->kind == MODEL_ALLOCATE)
+            activity_seed_value(a, call->out.at[0], KIND_POINTER, 0);
+        else if (!i && model && isdigit((unsigned char)model->result))
+            connect_values(a, call->in.at[model->result - '0'], call->out.at[0], KIND_POINTER, 0);
+        else
+            activity_seed_value(a, call->out.at[i], 0, DOUBT_BARE);
+    }
+}
+
+static void seed_constant(struct activities *a, struct value *constant)
+{
+    LLVMValueRef global = llvm_base_global(constant->constant);
+    if (!global)
+        return;
+    if (types_given_shadow(global))
+        activity_seed_value(a, constant, KIND_POINTER, 0);
+    else if (!LLVMIsAGlobalVariable(global) || LLVMIsGlobalConstant(global))
+        activity_seed_value(a, constant, 0, DOUBT_UNSURE);
+    else if (map_get(&a->exposed, global))
+        activity_seed_value(a, constant, 0, DOUBT_BARE);
+    else
+        activity_seed_value(a, constant, KIND_POINTER, 0);
+}
+
+static void seed_constants(struct activities *a, const value_list *values)
+{
+    EACH(i, *values)
+        if (values->at[i]->constant)
+            seed_constant(a, values->at[i]);
+}
+
+void activity_connect(struct activities *a, struct op *op)
+{
+    seed_constants(a, &op->in);
+    for (unsigned i = 0; i < 2 && op->arm[i]; i++)
+        seed_constants(a, &op->arm[i]->yields);
+    if (!op->region->owner && !op->next)
+        seed_constants(a, &op->region->yields);
+    enum role role = role_of(a->p, op);
+    if (op->code == LLVMLoad || (op->code != LLVMCall && written_address(op)))
+        note_address(a, op->in.at[op->code == LLVMStore]);
+    else if (op->code == LLVMAlloca)
+        activity_seed_value(a, op->out.at[0], KIND_POINTER, 0);
+    else if (role == ROLE_ADDRESS)
+        connect_values(a, op->in.at[0], op->out.at[0], KIND_POINTER, 0);
+    else if (role == ROLE_BITS || (role == ROLE_MOVE && is_mask(op)))
+        connect_bits(a, op);
+    else if (role == ROLE_MOVE || op->code == LLVMSelect)
+        return;
+    else if (is_integer_arithmetic(op))
+        connect_arithmetic(a, op);
+    else if (ir_is_pure(op) && op->out.count == 1 && llvm_is_float(op->out.at[0]->type))
+        connect_floats(a, op);
+    else if (op->code == LLVMCall)
+        connect_call(a, op);
+}

@@ -1,0 +1,95 @@
+#include "analysis/memory.h"
+
+#include "analysis/calls.h"
+#include "analysis/moves.h"
+
+static bool is_external(const struct object *object)
+{
+    EACH(i, object->globals)
+        if (LLVMIsAGlobalVariable(object->globals.at[i]) &&
+            !LLVMIsGlobalConstant(object->globals.at[i]))
+            return true;
+    return object->reach;
+}
+
+/* Objects that a pointer with no promise of `restrict` may lead to from outside. */
+static struct map find_shared(struct activities *a)
+{
+    struct map shared = {0};
+    const struct objects *all = &a->t->objects;
+    EACH(i, all->memory)
+        EACH(j, all->memory.at[i]->cells) {
+            struct object *target = cell_target(all->memory.at[i]->cells.at[j]);
+            if (target && is_external(all->memory.at[i]))
+                map_add(all->arena, &shared, target);
+        }
+    const value_list *params = &a->p->functions.at[0]->body->params;
+    EACH(i, *params) {
+        unsigned index = (unsigned)(types_parameter(a->t, params->at[i]) - a->request->parameters);
+        if (types_kinds(a->t, params->at[i]) & KIND_POINTER &&
+            !llvm_attribute(a->request->primal, index + 1, "noalias"))
+            map_add(all->arena, &shared, types_pointee(a->t, params->at[i]).object);
+    }
+    EACH(i, a->p->functions)
+        WALK(op, a->p->functions.at[i]->body)
+            for (unsigned j = 0;
+                 op->code == LLVMCall && !op->callee && j < op->in.count + op->out.count; j++) {
+                struct value *value =
+                    j < op->in.count ? op->in.at[j] : op->out.at[j - op->in.count];
+                bool unseen = call_sort(op) == CALL_UNKNOWN || call_sort(op) == CALL_INDIRECT;
+                if (unseen && llvm_is_pointer(value->type))
+                    map_add(all->arena, &shared, types_pointee(a->t, value).object);
+            }
+    return shared;
+}
+
+static struct op *only_allocation(const struct object *object)
+{
+    struct op *found = object->addresses.count ? ir_base(object->addresses.at[0])->def : NULL;
+    EACH(i, object->addresses)
+        if (ir_base(object->addresses.at[i])->def != found)
+            return NULL;
+    return found && (found->code == LLVMAlloca || call_is(found, MODEL_ALLOCATE)) ? found : NULL;
+}
+
+static struct access primal_access(struct activities *a, struct value *address)
+{
+    struct place place = types_pointee(a->t, address);
+    return (struct access){PLANE_PRIMAL, place.object, place.offset};
+}
+
+static void classify_op(struct activities *a, struct op *op)
+{
+    const struct region *entry = a->p->functions.at[0]->body;
+    if (ir_address(op))
+        op->access = primal_access(a, ir_address(op));
+    else if (written_address(op) || is_memory_set(op) || call_is(op, MODEL_FREE))
+        op->access = primal_access(a, op->in.at[0]);
+    else if (op->code == LLVMAlloca || call_is(op, MODEL_ALLOCATE))
+        op->access = primal_access(a, op->out.at[0]);
+    if (is_memory_copy(op))
+        op->source_access = primal_access(a, op->in.at[1]);
+    if (op->code == LLVMAlloca)
+        op->access.object->transient |=
+            op->region != entry || !op->in.at[0]->constant || a->request->mode == MODE_SPLIT;
+    if (ir_calls(op, "adcc_tape_allocate"))
+        op->access.object->transient = true;
+}
+
+void memory_classify(struct activities *a)
+{
+    EACH(i, a->p->functions)
+        WALK(op, a->p->functions.at[i]->body)
+            classify_op(a, op);
+    struct map shared = find_shared(a);
+    unsigned groups = GROUP_EXTERNAL;
+    EACH(i, a->t->objects.memory) {
+        struct object *object = a->t->objects.memory.at[i];
+        if (object->merged.object || !object->addresses.count)
+            continue;
+        bool restricted =
+            !map_get(&shared, object) && !object->globals.count && !(object->reach & REACH_LIBRARY);
+        object->group = is_external(object) && !restricted ? GROUP_EXTERNAL : ++groups;
+        object->allocation = object->reach ? NULL : only_allocation(object);
+    }
+}

@@ -1,0 +1,95 @@
+/* The pipeline, from top to bottom. src/README.md says what each stage is for. */
+#include "differentiate.h"
+
+#include "analysis/memory.h"
+#include "emit/emit.h"
+#include "lift/lift.h"
+#include "report/dump.h"
+#include "reverse/tape.h"
+#include "reverse/transpose.h"
+
+#include <string.h>
+
+static bool refuse(const struct job *job, const char *why)
+{
+    const struct request *request = job->request;
+    diag_report(job->p->diag, request->optional ? DIAG_WARNING : DIAG_ERROR, request->primal,
+                "%s '%s': %s", request->optional ? "skipping" : "cannot differentiate",
+                diag_name(job->p->arena, request->primal), why);
+    return false;
+}
+
+static bool analyze(struct job *job)
+{
+    if (LLVMByteOrder(job->p->layout) == LLVMBigEndian)
+        return refuse(job, "big-endian targets are not supported");
+    if (!lift(job->p, job->entry))
+        return refuse(job, "it has a computed goto, or assembly that jumps");
+    job->types = types_analyze(job->p, job->request);
+    dump_stage(job, STAGE_PREPARE);
+    dump_stage(job, STAGE_LIFT);
+    dump_stage(job, STAGE_TYPES);
+    job->activity = activity_analyze(job->types, job->scratch);
+    shadows_decide(job->activity);
+    dump_stage(job, STAGE_ACTIVITY);
+    memory_classify(job->activity);
+    return !job->activity->refused;
+}
+
+static void add_reverse_sweep(struct job *job)
+{
+    struct program *p = job->p;
+    bool optimize = job->settings->optimize;
+    if (optimize)
+        drop_needless_guards(p);
+    transpose(p, job->request->mode == MODE_GRADIENT, job->boundary.uses_table);
+    dump_stage(job, STAGE_TRANSPOSE);
+    dump_stage(job, STAGE_LOOPS);
+    plan_link_twins(p);
+    memory_find_reloadable(job->activity);
+    dump_stage(job, STAGE_MEMORY);
+    job->plan = plan_find_needed(p);
+    dump_stage(job, STAGE_USE);
+    plan_decide(&job->plan, optimize);
+    dump_stage(job, STAGE_PLAN);
+    dump_stage(job, STAGE_MINCUT);
+    memory_defer_frees(job->activity);
+    struct layout layout = tape_lay_out(&job->plan);
+    tape_restore(&layout);
+}
+
+static bool answer(struct job *job)
+{
+    if (!analyze(job))
+        return false;
+    job->boundary = linearize(job->activity);
+    dump_stage(job, STAGE_LINEARIZE);
+    if (job->request->mode != MODE_TANGENT)
+        add_reverse_sweep(job);
+    dump_stage(job, STAGE_LOWER);
+    emit_request(job->p, job->request, job->boundary);
+    return true;
+}
+
+bool differentiate(LLVMModuleRef module, struct request *const *requests, unsigned count,
+                   const struct settings *settings, struct diag *diag)
+{
+    struct arena batch = {0};
+    struct scratch scratch = prepare(&batch, module, requests, count, settings->optimize);
+    bool answered = true;
+    for (unsigned i = 0; i < count; i++) {
+        struct arena arena = {0};
+        struct job job = {.request = requests[i],
+                          .settings = settings,
+                          .scratch = &scratch,
+                          .entry = scratch.entries.at[i],
+                          .p = ir_program(&arena, diag, scratch.module)};
+        job.p->runtime = scratch.runtime;
+        answered &= answer(&job) || requests[i]->optional;
+        arena_release(&arena);
+    }
+    emit_adopt(&scratch, requests, count);
+    scratch_dispose(&scratch);
+    arena_release(&batch);
+    return answered;
+}

@@ -1,0 +1,219 @@
+/* Operations that are neither control flow nor calls. */
+#include "emit/emitter.h"
+
+#include "analysis/objects.h"
+
+#include <math.h>
+#include <string.h>
+
+/* What derivative arithmetic may do. It never assumes that there are no NaNs or infinities. */
+enum {
+    LINEAR_FLAGS = LLVMFastMathAllowReassoc | LLVMFastMathNoSignedZeros |
+                   LLVMFastMathAllowReciprocal | LLVMFastMathAllowContract
+};
+
+LLVMValueRef emit_clone(struct emitter *e, LLVMValueRef instruction)
+{
+    static const char *const lapsed[] = {
+        "alias.scope", "noalias", "invariant.load",    "invariant.group",
+        "llvm.loop",   "noundef", "llvm.access.group", "dereferenceable",
+    };
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (size_t i = 0; LLVMHasMetadata(copy) && i < COUNT(lapsed); i++)
+        LLVMSetMetadata(copy, llvm_metadata_kind(copy, lapsed[i]), NULL);
+    if (LLVMIsACallInst(copy))
+        LLVMSetTailCall(copy, false);
+    LLVMInsertIntoBuilder(e->builder, copy);
+    return copy;
+}
+
+static LLVMValueRef with_flags(LLVMValueRef value, LLVMFastMathFlags flags)
+{
+    if (LLVMIsAInstruction(value) && LLVMCanValueUseFastMathFlags(value))
+        LLVMSetFastMathFlags(value, flags);
+    return value;
+}
+
+static LLVMValueRef index_of(struct emitter *e, int64_t index)
+{
+    return index < 0 ? LLVMGetPoison(e->p->i32) : LLVMConstInt(e->p->i32, (uint64_t)index, false);
+}
+
+/* The value as a vector of `lanes` lanes, of which it fills the first. */
+static LLVMValueRef widened(struct emitter *e, LLVMValueRef value, unsigned lanes)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (llvm_scalar_type(type) == type)
+        return LLVMBuildInsertElement(e->builder, LLVMGetPoison(LLVMVectorType(type, lanes)), value,
+                                      index_of(e, 0), "");
+    if (llvm_lanes(type) == lanes)
+        return value;
+    LLVMValueRef *mask = NEW_ARRAY(e->p->arena, LLVMValueRef, lanes);
+    for (unsigned i = 0; i < lanes; i++)
+        mask[i] = index_of(e, i < llvm_lanes(type) ? (int64_t)i : -1);
+    return LLVMBuildShuffleVector(e->builder, value, LLVMGetPoison(type),
+                                  LLVMConstVector(mask, lanes), "");
+}
+
+static LLVMValueRef emit_shuffle(struct emitter *e, const struct op *op, LLVMValueRef *in)
+{
+    LLVMTypeRef type = op->out.at[0]->type;
+    int first = (int)llvm_lanes(op->in.at[0]->type), count = (int)llvm_lanes(type);
+    if (llvm_scalar_type(type) == type) {
+        bool second = op->mask[0] >= first;
+        if (LLVMTypeOf(in[second]) == type)
+            return in[second];
+        return LLVMBuildExtractElement(e->builder, in[second],
+                                       index_of(e, op->mask[0] - second * first), "");
+    }
+    int lanes = MAX(first, (int)llvm_lanes(LAST(op->in)->type));
+    LLVMValueRef *mask = NEW_ARRAY(e->p->arena, LLVMValueRef, count),
+                 *zeroing = NEW_ARRAY(e->p->arena, LLVMValueRef, count);
+    bool has_zeros = false;
+    for (int i = 0; i < count; i++) {
+        mask[i] = index_of(e, op->mask[i] < first ? op->mask[i] : op->mask[i] - first + lanes);
+        zeroing[i] = index_of(e, op->mask[i] < 0 ? count + i : i);
+        has_zeros |= op->mask[i] < 0;
+    }
+    LLVMValueRef x = widened(e, in[0], (unsigned)lanes);
+    LLVMValueRef y =
+        op->in.count > 1 ? widened(e, in[1], (unsigned)lanes) : LLVMGetPoison(LLVMTypeOf(x));
+    x = LLVMBuildShuffleVector(e->builder, x, y, LLVMConstVector(mask, (unsigned)count), "");
+    return has_zeros ? LLVMBuildShuffleVector(e->builder, x, LLVMConstNull(type),
+                                              LLVMConstVector(zeroing, (unsigned)count), "")
+                     : x;
+}
+
+static LLVMValueRef is_zero(struct emitter *e, LLVMValueRef x)
+{
+    return LLVMBuildFCmp(e->builder, LLVMRealOEQ, x, LLVMConstNull(LLVMTypeOf(x)), "");
+}
+
+/* Zeroing the factor, and not the product, leaves the product free to join a sum. A derivative that
+ * is differentiated again needs a finite factor even where it is multiplied by zero. A tangent may
+ * be infinite where the value has saturated, so there a zero partial guards it too. */
+static LLVMValueRef emit_scale(struct emitter *e, const struct op *op, LLVMValueRef x,
+                               LLVMValueRef by)
+{
+    LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(x)), factors[] = {by, x};
+    for (unsigned i = 0; op->guarded && i < 1U + (e->request->mode == MODE_TANGENT); i++) {
+        LLVMValueRef drop = is_zero(e, i ? by : x);
+        if (e->request->nested) {
+            LLVMValueRef gap = LLVMBuildFSub(e->builder, factors[i], factors[i], "");
+            drop = LLVMBuildAnd(e->builder, drop,
+                                LLVMBuildFCmp(e->builder, LLVMRealUNO, gap, zero, ""), "");
+        }
+        factors[i] = LLVMBuildSelect(e->builder, drop, zero, factors[i], "");
+    }
+    return LLVMBuildFMul(e->builder, factors[1], factors[0], "");
+}
+
+static LLVMValueRef accessed(struct emitter *e, const struct op *op, LLVMValueRef instruction)
+{
+    LLVMSetAlignment(instruction, MAX(1, op->align));
+    emit_scopes(e, instruction, op->access);
+    return instruction;
+}
+
+static LLVMValueRef size(struct emitter *e, uint64_t number)
+{
+    return LLVMConstInt(e->p->i64, number, false);
+}
+
+static void emit_segment(struct emitter *e, const struct op *op, const LLVMValueRef *in)
+{
+    struct segment s = op->segment;
+    LLVMValueRef arguments[8], *next = arguments;
+    EACH(i, op->in)
+        *next++ = in[i];
+    *next++ = size(e, s.offset);
+    *next++ = size(e, MIN(s.length, INT64_MAX));
+    *next++ = size(e, s.period);
+    unsigned kind = s.element ? kind_of_type(s.element) & (KIND_FLOAT | KIND_DOUBLE | KIND_X87) : 0;
+    *next++ = size(e, kind_width(kind));
+    *next = size(e, op->apart);
+    emit_runtime(e,
+                 op->code == OP_ZERO   ? "adcc_zero"
+                 : op->code == OP_COPY ? "adcc_copy"
+                                       : "adcc_drain",
+                 arguments);
+}
+
+static LLVMValueRef emit_alloca(struct emitter *e, const struct op *op, LLVMValueRef bytes)
+{
+    int64_t count;
+    LLVMValueRef slot = !op->region->owner && ir_integer(op->in.at[0], &count)
+                            ? emit_stack_slot(e, LLVMArrayType2(e->p->i8, (uint64_t)count))
+                            : LLVMBuildArrayAlloca(e->builder, e->p->i8, bytes, "");
+    LLVMSetAlignment(slot, op->align);
+    return slot;
+}
+
+static LLVMValueRef emit_own(struct emitter *e, const struct op *op, LLVMValueRef *in)
+{
+    LLVMBuilderRef b = e->builder;
+    LLVMTypeRef type = op->out.count ? op->out.at[0]->type : NULL;
+    switch (op->code) {
+    case LLVMFNeg:
+        return LLVMBuildFNeg(b, in[0], "");
+    case LLVMICmp:
+        return LLVMBuildICmp(b, (LLVMIntPredicate)op->predicate, in[0], in[1], "");
+    case LLVMFCmp:
+        return LLVMBuildFCmp(b, (LLVMRealPredicate)op->predicate, in[0], in[1], "");
+    case LLVMSelect:
+        return LLVMBuildSelect(b, in[0], in[1], in[2], "");
+    case LLVMFreeze:
+        return LLVMBuildFreeze(b, in[0], "");
+    case LLVMGetElementPtr:
+        return LLVMBuildGEP2(b, e->p->i8, in[0], &in[1], 1, "");
+    case LLVMAlloca:
+        return emit_alloca(e, op, in[0]);
+    case LLVMLoad:
+        return accessed(e, op, LLVMBuildLoad2(b, type, in[0], ""));
+    case LLVMStore:
+        return accessed(e, op, LLVMBuildStore(b, in[0], in[1]));
+    case OP_ACCUMULATE: {
+        LLVMValueRef old = accessed(e, op, LLVMBuildLoad2(b, LLVMTypeOf(in[0]), in[1], ""));
+        return accessed(
+            e, op,
+            LLVMBuildStore(b, with_flags(LLVMBuildFAdd(b, old, in[0], ""), LINEAR_FLAGS), in[1]));
+    }
+    case OP_SHUFFLE:
+        return emit_shuffle(e, op, in);
+    case OP_SCALE:
+        return emit_scale(e, op, in[0], in[1]);
+    case OP_ZERO:
+    case OP_COPY:
+    case OP_DRAIN:
+        emit_segment(e, op, in);
+        return NULL;
+    case OP_RESERVE:
+        return emit_runtime(e, e->request->nested ? "adcc_tape_allocate" : "adcc_tape_reserve",
+                            (LLVMValueRef[]){in[1], in[0], size(e, op->align)});
+    default:
+        return op->in.count == 1 ? LLVMBuildCast(b, (LLVMOpcode)op->code, in[0], type, "")
+                                 : LLVMBuildBinOp(b, (LLVMOpcode)op->code, in[0], in[1], "");
+    }
+}
+
+void emit_operation(struct emitter *e, const struct op *op)
+{
+    LLVMValueRef *in = emitted_all(e, &op->in), result;
+    if (op->verbatim) {
+        result = emit_clone(e, op->source);
+        EACH(i, op->in)
+            LLVMSetOperand(result, i, in[i]);
+        if (ir_address(op))
+            emit_scopes(e, result, op->access);
+    } else {
+        result = emit_own(e, op, in);
+        bool arithmetic = op->code == LLVMFAdd || op->code == LLVMFSub || op->code == OP_SCALE;
+        if (op->linear && arithmetic)
+            with_flags(result, LINEAR_FLAGS);
+    }
+    llvm_list leaves = {0};
+    if (op->out.count)
+        emit_disassemble(e, result, &leaves);
+    EACH(i, op->out)
+        e->values[op->out.at[i]->id] = leaves.at[i];
+}

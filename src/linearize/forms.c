@@ -1,0 +1,170 @@
+/* Conversions between the forms of a shadow. A tangent or a mirror gets origins by being stored in
+ * a box on the tape, and comes back by being loaded from where its origins say. */
+#include "linearize/linearizer.h"
+
+#include "analysis/moves.h"
+#include "runtime/origins.h"
+
+LLVMTypeRef lanes_of(LLVMTypeRef element, unsigned count)
+{
+    return count > 1 ? LLVMVectorType(element, count) : element;
+}
+
+struct value *insert_lanes(struct linearizer *l, struct value *whole, struct value *part,
+                           unsigned first, LLVMTypeRef type)
+{
+    unsigned lanes = llvm_lanes(type), count = llvm_lanes(part->type);
+    int *mask = NEW_ARRAY(l->p->arena, int, lanes);
+    for (unsigned i = 0; i < lanes; i++)
+        mask[i] = i >= first && i - first < count ? (int)(i - first)
+                  : whole                         ? (int)(count + i)
+                                                  : -1;
+    return build_shuffle(&l->b, part, whole, mask, type);
+}
+
+struct value *origins_lane(struct linearizer *l, struct value *origins, unsigned byte)
+{
+    return build_slice(&l->b, origins, (int)byte, l->p->i64);
+}
+
+static struct value *box(struct linearizer *l, struct value *content, enum origin_tag tag)
+{
+    struct builder *b = &l->b;
+    unsigned bytes = ir_bytes(l->p, content->type);
+    struct value *address = build_reserve(b, build_size(b, bytes), ORIGIN_BOX_ALIGN);
+    if (content->linear && !l->forward)
+        build_store(b, build_zero(b, content->type), address, 1);
+    build_store(b, content, address, 1);
+    LLVMValueRef *steps = NEW_ARRAY(l->p->arena, LLVMValueRef, bytes);
+    for (unsigned i = 0; i < bytes; i++)
+        steps[i] = LLVMConstInt(l->p->i64, (uint64_t)tag << ORIGIN_TAG_SHIFT | i, false);
+    struct value *offsets = ir_constant(l->p, bytes > 1 ? LLVMConstVector(steps, bytes) : steps[0]);
+    struct value *start = build_cast(b, LLVMPtrToInt, address, l->p->i64);
+    l->uses_table = true;
+    return build_binary(b, LLVMAdd, build_splat(b, start, offsets->type), offsets);
+}
+
+struct value *box_mirror(struct linearizer *l, struct value *mirror)
+{
+    return box(l, mirror, ORIGIN_MIRROR);
+}
+
+static enum origin_tag tag_of(unsigned kind)
+{
+    return kind & (KIND_FLOAT | KIND_DOUBLE | KIND_X87) ? (enum origin_tag)kind_width(kind)
+                                                        : ORIGIN_OPAQUE;
+}
+
+static bool lane_is_active(struct linearizer *l, struct value *value, unsigned first, unsigned kind)
+{
+    return cell_active(value_cell(l->a, value, first)) & kind;
+}
+
+static struct value *unbox_tangent(struct linearizer *l, struct value *value, struct value *origins,
+                                   struct form form)
+{
+    struct builder *b = &l->b;
+    unsigned width = kind_width(form.kind);
+    struct value *tangent = NULL;
+    for (unsigned i = 0; i < llvm_lanes(form.type); i++) {
+        if (!lane_is_active(l, value, i * width, form.kind))
+            continue;
+        struct value *first = origins_lane(l, origins, i * width);
+        struct value *last = origins_lane(l, origins, (i + 1) * width - 1);
+        struct value *address = build_runtime(
+            b, "adcc_table_real",
+            VALUES(build_tape(b), first, last, build_size(b, width), build_size(b, l->forward)));
+        struct value *lane = build_load(b, form.element, address, 1);
+        lane->linear = lane->def->linear = true;
+        tangent = insert_lanes(l, tangent, lane, i, form.type);
+    }
+    l->uses_table = true;
+    return tangent;
+}
+
+static struct value *unbox_mirror(struct linearizer *l, struct value *value, struct value *origins)
+{
+    struct builder *b = &l->b;
+    unsigned lanes = ir_bytes(l->p, value->type) / 8;
+    struct value *mirror = build_reinterpret(b, value, lanes_of(l->p->i64, lanes));
+    for (unsigned i = 0; i < lanes; i++) {
+        if (!lane_is_active(l, value, 8 * i, KIND_POINTER))
+            continue;
+        struct value *origin = origins_lane(l, origins, 8 * i);
+        struct value *primal = build_slice(b, mirror, (int)i, l->p->i64);
+        struct value *lane = build_runtime(b, "adcc_table_pointer", VALUES(origin, primal));
+        mirror = insert_lanes(l, mirror, lane, i, mirror->type);
+    }
+    return build_reinterpret(b, mirror, value->type);
+}
+
+static struct value *convert(struct linearizer *l, struct value *value, struct value *shadow,
+                             struct form from, struct form to)
+{
+    if (!shadow || to.sort == FORM_NONE)
+        return NULL;
+    if (from.sort == to.sort && from.kind == to.kind)
+        return from.sort == FORM_TANGENT ? build_slice(&l->b, shadow, 0, to.type) : shadow;
+    if (to.sort == FORM_ORIGINS)
+        return box(l, shadow, from.sort == FORM_MIRROR ? ORIGIN_MIRROR : tag_of(from.kind));
+    if (from.sort != FORM_ORIGINS)
+        return NULL;
+    return to.sort == FORM_MIRROR ? unbox_mirror(l, value, shadow)
+                                  : unbox_tangent(l, value, shadow, to);
+}
+
+static struct value *constant_mirror(struct linearizer *l, struct value *constant)
+{
+    struct builder *b = &l->b;
+    struct value *global = ir_constant(l->p, llvm_base_global(constant->constant));
+    struct value *shadow = ir_constant(l->p, shadow_global(l, global->constant));
+    if (constant != global) {
+        struct value *distance = build_binary(b, LLVMSub, build_reinterpret(b, constant, l->p->i64),
+                                              build_reinterpret(b, global, l->p->i64));
+        shadow = build_offset(b, shadow, distance);
+    }
+    return build_reinterpret(b, shadow, constant->type);
+}
+
+struct value *shadow_as(struct linearizer *l, struct value *value, struct form form)
+{
+    if (!value->constant)
+        return convert(l, value, map_get(&l->shadows, value), shadows_form(l->a, value), form);
+    if (!(activity_kinds(l->a, value) & KIND_POINTER) || !llvm_base_global(value->constant))
+        return NULL;
+    return convert(l, value, constant_mirror(l, value),
+                   shadows_form_for(l->a, value->type, KIND_POINTER), form);
+}
+
+struct value *shadow_or_default(struct linearizer *l, struct value *value, struct form form)
+{
+    struct value *shadow = shadow_as(l, value, form);
+    return shadow ? shadow : form.sort == FORM_MIRROR ? value : build_zero(&l->b, form.type);
+}
+
+struct value *mirror_of(struct linearizer *l, struct value *pointer)
+{
+    return shadow_as(l, pointer, shadows_form_for(l->a, pointer->type, KIND_POINTER));
+}
+
+struct value *tangent_of(struct linearizer *l, struct value *value)
+{
+    return shadow_as(l, value, shadows_form_for(l->a, value->type, kind_of_type(value->type)));
+}
+
+void shadow_set(struct linearizer *l, struct value *value, struct form form, struct value *shadow)
+{
+    if (shadow && !ir_is_zero(shadow))
+        map_put(l->p->arena, &l->shadows, value,
+                convert(l, value, shadow, form, shadows_form(l->a, value)));
+}
+
+/* The test is on the pointer that the address was computed from, which more loops leave alone. */
+struct value *has_shadow(struct linearizer *l, struct value *pointer)
+{
+    if (!activity_doubts(l->a, pointer))
+        return build_int(&l->b, l->p->i1, 1);
+    pointer = ir_base(pointer);
+    struct value *mirror = mirror_of(l, pointer);
+    return build_compare(&l->b, LLVMIntNE, mirror ? mirror : pointer, pointer);
+}

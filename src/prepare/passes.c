@@ -1,0 +1,108 @@
+/* LLVM's passes, in the order that turns any input into scalar loops with few calls. None of them
+ * may change a signature, since inactive calls go to the host's originals. */
+#include "prepare/prepare.h"
+
+#include <string.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define TIDY "sroa<modify-cfg>,early-cse<memssa>,simplifycfg," COMBINE
+
+/* The inliner counts 5 for an instruction. Inlining is what makes the analyses sensitive to
+ * context, so it is eager until the calls together could add INLINING_BUDGET. */
+enum { LEAST_THRESHOLD = 100, MOST_THRESHOLD = 5000, INLINING_BUDGET = 20000000 };
+enum { LIBRARY_FACTOR = 4 };
+/* In instructions. The loop passes and GVN take more than linear time on longer functions. */
+enum { LONG_FUNCTION = 12000 };
+
+static unsigned count_instructions(LLVMValueRef function, unsigned *calls)
+{
+    unsigned count = 0;
+    EACH_BLOCK(block, function)
+        EACH_INSTRUCTION(instruction, block) {
+            LLVMValueRef callee = llvm_is_call(instruction) ? llvm_callee(instruction) : NULL;
+            *calls += callee && !LLVMIsDeclaration(callee);
+            count++;
+        }
+    return count;
+}
+
+static void allow_inlining(struct scratch *s, LLVMValueRef function, unsigned threshold)
+{
+    bool from_library = strncmp(llvm_name(function), "adcc_lib", strlen("adcc_lib")) == 0;
+    prepare_mark(function, "function-inline-threshold",
+                 arena_printf(s->arena, "%u", threshold * (from_library ? LIBRARY_FACTOR : 1)));
+    llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
+    llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
+    EACH_USE(use, function)
+        if (llvm_is_call(LLVMGetUser(use)))
+            llvm_remove_attribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, "noinline");
+}
+
+/* GVN's partial redundancy elimination would carry loads round loops, where they must be cached. */
+static void simplify_loops(LLVMValueRef function)
+{
+    unsigned calls = 0;
+    if (count_instructions(function, &calls) > LONG_FUNCTION) {
+        llvm_run_function_passes(function, "loop(loop-rotate),simplifycfg");
+        return;
+    }
+    llvm_run_function_passes(
+        function, "jump-threading,correlated-propagation,simplifycfg,"
+                  "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE
+                  ",loop(indvars,loop-deletion,loop-unroll-full),sroa<modify-cfg>,"
+                  "gvn<no-pre;no-load-pre>,sccp," COMBINE
+                  ",jump-threading,dse,loop-mssa(licm),adce,simplifycfg," COMBINE);
+}
+
+void prepare_simplify(struct scratch *s, bool optimize)
+{
+    unsigned calls = 1;
+    EACH_FUNCTION(function, s->module)
+        count_instructions(function, &calls);
+    EACH_FUNCTION(function, s->module)
+        if (!LLVMIsDeclaration(function))
+            allow_inlining(s, function,
+                           MAX(LEAST_THRESHOLD, MIN(MOST_THRESHOLD, INLINING_BUDGET / calls)));
+    if (!optimize) {
+        llvm_run_passes(s->module, "always-inline,function(sroa<modify-cfg>,simplifycfg)");
+        return;
+    }
+    llvm_run_passes(s->module, "inferattrs,function(lower-expect,sroa<modify-cfg>,simplifycfg),"
+                               "always-inline,"
+                               "cgscc(devirt<4>(inline,function(" TIDY "),function-attrs))");
+    EACH_FUNCTION(function, s->module)
+        if (!LLVMIsDeclaration(function))
+            simplify_loops(function);
+}
+
+/* A short memmove goes through a buffer, so that its bytes may be handled in any order. */
+static void buffer_move(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    enum { SHORT_MOVE = 512 };
+    LLVMValueRef callee = llvm_callee(call);
+    if (!callee || strncmp(llvm_name(callee), "llvm.memmove.", strlen("llvm.memmove.")) != 0)
+        return;
+    LLVMValueRef size = LLVMGetOperand(call, 2);
+    if (!LLVMIsAConstantInt(size) || LLVMConstIntGetZExtValue(size) > SHORT_MOVE)
+        return;
+    LLVMTypeRef byte = LLVMInt8TypeInContext(LLVMGetTypeContext(LLVMTypeOf(size)));
+    LLVMPositionBuilderBefore(
+        builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(llvm_function_of(call))));
+    LLVMValueRef buffer = LLVMBuildArrayAlloca(builder, byte, size, "");
+    LLVMPositionBuilderBefore(builder, call);
+    LLVMBuildMemCpy(builder, buffer, 1, LLVMGetOperand(call, 1), 1, size);
+    LLVMBuildMemCpy(builder, LLVMGetOperand(call, 0), 1, buffer, 1, size);
+    LLVMInstructionEraseFromParent(call);
+}
+
+void prepare_canonicalize(struct scratch *s)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(s->module));
+    EACH_FUNCTION(function, s->module)
+        EACH_BLOCK(block, function)
+            EACH_INSTRUCTION(instruction, block)
+                if (LLVMIsACallInst(instruction))
+                    buffer_move(builder, instruction);
+    LLVMDisposeBuilder(builder);
+    llvm_run_passes(s->module, "function(unreachableblockelim,lower-switch,fix-irreducible,lcssa)");
+}

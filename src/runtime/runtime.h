@@ -1,0 +1,35 @@
+/* What derivatives call at run time. adcc adds to its output only the parts that it uses, as
+ * internal functions, so they need nothing but the C library. */
+#ifndef ADCC_RUNTIME_RUNTIME_H
+#define ADCC_RUNTIME_RUNTIME_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define INLINE __attribute__((always_inline))
+#define OUTLINE __attribute__((noinline))
+
+struct chunk {
+    struct chunk *next;
+    char *end;
+};
+
+/* A bump allocator over a chain of chunks. It lies in the first of them. */
+struct tape {
+    struct chunk first;
+    char *top, *end;
+    struct chunk *current;
+    struct deferred *deferred;
+    struct table *table;
+};
+
+typedef void releaser(void *block, uintptr_t second, uintptr_t third);
+
+__attribute__((noreturn, cold)) void adcc_stop(const char *message);
+void *adcc_tape_reserve(struct tape *tape, uint64_t bytes, uint64_t align);
+/* Calls `release` when the tape is closed. */
+void adcc_tape_defer(struct tape *tape, releaser *release, void *block, uint64_t second,
+                     uint64_t third);
+
+#endif

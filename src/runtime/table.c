@@ -1,0 +1,274 @@
+/* The origins of the bytes of dynamic objects, keyed by their primal addresses. Only the forward
+ * sweep uses the table: the reverse sweep adds to and takes from the origins that it found.
+ *
+ * A byte with no entry has its own shadow as origin, if it has one. A byte of the caller's that is
+ * written remembers that shadow as its home, and the two are reconciled between the sweeps. */
+#include "origins.h"
+#include "runtime.h"
+
+#include <string.h>
+
+enum { PAGE = 256, FIRST_CAPACITY = 64, WIDEST = 64 };
+#define OWNED UINT64_MAX
+
+struct homes {
+    char *at[PAGE];
+    char moving[PAGE];
+};
+
+struct page {
+    uintptr_t key;
+    struct page *next;
+    struct homes *homes;
+    uint64_t entries[PAGE]; /* 1 + the origin, or 0 */
+};
+
+struct table {
+    struct page **slots, *pages, *recent[2];
+    uint64_t count, capacity;
+    /* Where the derivatives of inactive and of poisoned bytes are. */
+    _Alignas(ORIGIN_BOX_ALIGN) char nowhere[WIDEST], poison[WIDEST];
+};
+
+static const char poisoned[] = "integer arithmetic on the bits of active data has no derivative";
+
+static void *zeroed(struct tape *tape, uint64_t bytes)
+{
+    return memset(adcc_tape_reserve(tape, bytes, ORIGIN_BOX_ALIGN), 0, bytes);
+}
+
+static struct table *table_of(struct tape *tape)
+{
+    if (!tape->table) {
+        tape->table = zeroed(tape, sizeof *tape->table);
+        tape->table->capacity = FIRST_CAPACITY;
+        tape->table->slots = (struct page **)zeroed(tape, FIRST_CAPACITY * sizeof(struct page *));
+    }
+    return tape->table;
+}
+
+static struct page **slot_of(const struct table *table, uintptr_t key)
+{
+    uint64_t i = key * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    while (table->slots[i &= table->capacity - 1] && table->slots[i]->key != key)
+        i++;
+    return &table->slots[i];
+}
+
+OUTLINE struct page *adcc_table_page(struct tape *tape, const char *address, bool create)
+{
+    struct table *table = table_of(tape);
+    uintptr_t key = (uintptr_t)address / PAGE;
+    if (table->recent[create] && table->recent[create]->key == key)
+        return table->recent[create];
+    struct page *page = *slot_of(table, key);
+    if (page || !create)
+        return page ? table->recent[create] = page : NULL;
+    page = zeroed(tape, sizeof *page);
+    page->key = key;
+    page->next = table->pages;
+    table->pages = *slot_of(table, key) = page;
+    if (2 * ++table->count > table->capacity) {
+        table->capacity *= 4;
+        table->slots = (struct page **)zeroed(tape, table->capacity * sizeof(struct page *));
+        for (struct page *each = table->pages; each; each = each->next)
+            *slot_of(table, each->key) = each;
+    }
+    return page;
+}
+
+/* How many of the bytes from `address` on lie in its page. */
+static uint64_t span(const char *address, uint64_t bytes)
+{
+    uint64_t room = PAGE - (uintptr_t)address % PAGE;
+    return bytes < room ? bytes : room;
+}
+
+/* `shadow` equals `address` for memory that has none. */
+OUTLINE void adcc_table_read(struct tape *tape, const char *address, const char *shadow,
+                             uint64_t bytes, uint64_t *origins)
+{
+    for (uint64_t done = 0; done < bytes;) {
+        const struct page *page = adcc_table_page(tape, address + done, false);
+        for (uint64_t end = done + span(address + done, bytes - done); done < end; done++) {
+            uint64_t entry = page ? page->entries[(uintptr_t)(address + done) % PAGE] : 0;
+            origins[done] = entry ? entry - 1 : shadow == address ? 0 : (uintptr_t)(shadow + done);
+        }
+    }
+}
+
+/* With no `origins`, the bytes become inactive. */
+OUTLINE void adcc_table_write(struct tape *tape, const char *address, char *home, uint64_t bytes,
+                              const uint64_t *origins)
+{
+    bool has_home = home != address;
+    for (uint64_t done = 0; done < bytes;) {
+        struct page *page = adcc_table_page(tape, address + done, origins || has_home);
+        uint64_t end = done + span(address + done, bytes - done);
+        if (has_home && !page->homes)
+            page->homes = zeroed(tape, sizeof *page->homes);
+        for (; page && done < end; done++) {
+            uintptr_t i = (uintptr_t)(address + done) % PAGE;
+            page->entries[i] = origins ? origins[done] + 1 : has_home;
+            if (page->homes)
+                page->homes->at[i] = has_home ? home + done : NULL;
+        }
+        done = end;
+    }
+}
+
+OUTLINE void adcc_table_copy(struct tape *tape, const char *to, char *home, const char *from,
+                             const char *shadow, uint64_t bytes)
+{
+    uint64_t origins[PAGE];
+    for (uint64_t done = 0; done < bytes; done += PAGE) {
+        uint64_t size = bytes - done < PAGE ? bytes - done : PAGE;
+        uint64_t start = to > from ? bytes - done - size : done;
+        adcc_table_read(tape, from + start, shadow + start, size, origins);
+        adcc_table_write(tape, to + start, home + start, size, origins);
+    }
+}
+
+static unsigned tag_of(uint64_t origin)
+{
+    return (unsigned)(origin >> ORIGIN_TAG_SHIFT);
+}
+
+static char *address_of(uint64_t origin)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): an origin is a tagged address */
+    return (char *)(uintptr_t)(origin & ((UINT64_C(1) << ORIGIN_TAG_SHIFT) - 1));
+}
+
+/* Where the derivative of a float is, given the origins of its first and last bytes. A program may
+ * load a float that it never uses, so the reverse sweep stops only if an adjoint reaches it. */
+OUTLINE char *adcc_table_real(struct tape *tape, uint64_t first, uint64_t last, uint64_t width,
+                              uint64_t stop_now)
+{
+    unsigned tag = tag_of(first);
+    if ((!first || tag == ORIGIN_MIRROR) && (!last || tag_of(last) == ORIGIN_MIRROR))
+        return table_of(tape)->nowhere;
+    if (last - first == width - 1 && (tag <= ORIGIN_OPAQUE || tag == width || width == 1) &&
+        tag != ORIGIN_POISON)
+        return address_of(first);
+    if (stop_now && tag == ORIGIN_POISON)
+        adcc_stop(poisoned);
+    if (stop_now)
+        memset(table_of(tape)->poison, 0xff, WIDEST);
+    return table_of(tape)->poison;
+}
+
+OUTLINE uint64_t adcc_table_pointer(uint64_t origin, uint64_t primal)
+{
+    uintptr_t shadow = 0;
+    if (tag_of(origin) == ORIGIN_POISON)
+        adcc_stop(poisoned);
+    if (origin && (tag_of(origin) == ORIGIN_SHADOW || tag_of(origin) == ORIGIN_MIRROR))
+        memcpy(&shadow, address_of(origin), sizeof shadow);
+    return shadow ? shadow : primal;
+}
+
+typedef void visitor(char *home, uint64_t origin, char *moving);
+
+static inline INLINE void each_home(const struct tape *tape, visitor *visit)
+{
+    for (const struct page *page = tape->table ? tape->table->pages : NULL; page; page = page->next)
+        for (int i = 0; page->homes && i < PAGE; i++)
+            if (page->homes->at[i] && page->entries[i] - 1 != (uintptr_t)page->homes->at[i])
+                visit(page->homes->at[i], page->entries[i] - 1, &page->homes->moving[i]);
+}
+
+static bool has_address(uint64_t origin)
+{
+    return origin && tag_of(origin) != ORIGIN_POISON;
+}
+
+static void fetch(char *home, uint64_t origin, char *moving)
+{
+    (void)home;
+    *moving = has_address(origin) ? *address_of(origin) : 0;
+}
+
+static void deliver(char *home, uint64_t origin, char *moving)
+{
+    (void)origin;
+    *home = *moving;
+}
+
+static void deliver_mirror(char *home, uint64_t origin, char *moving)
+{
+    if (tag_of(origin) == ORIGIN_SHADOW && *moving)
+        adcc_stop("nothing tells whether copied bytes are floats or pointers");
+    if (tag_of(origin) == ORIGIN_MIRROR)
+        *home = *moving;
+}
+
+/* Ends the forward sweep: gives the caller's shadows their mirrors, and tangents if there are any.
+ */
+OUTLINE void adcc_table_commit(struct tape *tape, uint64_t tangents)
+{
+    each_home(tape, fetch);
+    each_home(tape, tangents ? deliver : deliver_mirror);
+}
+
+#define ADD_SEED(type)                                                                             \
+    if (tag_of(origin) == sizeof(type) && origin % sizeof(type) == 0) {                            \
+        type seed;                                                                                 \
+        memcpy(&seed, home, sizeof seed);                                                          \
+        *(type *)address_of(origin) += seed;                                                       \
+    }
+
+static void add_seed(char *home, uint64_t origin, char *moving)
+{
+    ADD_SEED(float)
+    ADD_SEED(double)
+    ADD_SEED(long double)
+    *moving = *home;
+}
+
+static void clear_seed(char *home, uint64_t origin, char *moving)
+{
+    (void)moving;
+    if (tag_of(origin) != ORIGIN_MIRROR)
+        *home = 0;
+}
+
+void adcc_drain_bytes(char *to, char *from, uint64_t bytes);
+
+static void move_untyped_seed(char *home, uint64_t origin, char *moving)
+{
+    (void)home;
+    if (origin && tag_of(origin) <= ORIGIN_OPAQUE)
+        adcc_drain_bytes(moving, address_of(origin), 1);
+}
+
+/* Starts the reverse sweep: moves the seeds from the caller's shadows to their origins. */
+OUTLINE void adcc_table_seed(struct tape *tape)
+{
+    each_home(tape, add_seed);
+    each_home(tape, clear_seed);
+    each_home(tape, move_untyped_seed);
+}
+
+/* Ends the reverse sweep. */
+OUTLINE void adcc_table_check(const struct tape *tape)
+{
+    for (int i = 0; tape->table && i < WIDEST; i++)
+        if (tape->table->poison[i])
+            adcc_stop(poisoned);
+}
+
+/* A shadow that may reach the caller is freed with its primal only if it was allocated with it: one
+ * of the caller's may be anywhere, and may hold the answer. */
+OUTLINE void adcc_table_own(struct tape *tape, const char *shadow)
+{
+    adcc_table_page(tape, shadow, true)->entries[(uintptr_t)shadow % PAGE] = OWNED;
+}
+
+OUTLINE void adcc_table_disown(struct tape *tape, releaser *release, char *shadow, uint64_t second,
+                               uint64_t third)
+{
+    const struct page *page = shadow ? adcc_table_page(tape, shadow, false) : NULL;
+    if (page && page->entries[(uintptr_t)shadow % PAGE] == OWNED)
+        adcc_tape_defer(tape, release, shadow, second, third);
+}
