@@ -139,6 +139,6 @@ enum verdict differences_judge(const struct curve *curve, double claimed, double
     if (kink)
         return VERDICT_KINK;
     bool precise = best->error <= sqrt(ladder.tolerance) * fabs(best->slope);
-    bool both_vanish = fabs(claimed) <= 256 * curve->epsilon * ladder.magnitude;
+    bool both_vanish = fabs(claimed) <= (ladder.flat ? 0 : 16 * curve->epsilon * ladder.magnitude);
     return precise || both_vanish ? VERDICT_AGREES : VERDICT_NOISE;
 }

@@ -1,5 +1,7 @@
 #include "check/report.h"
 
+#include <math.h>
+
 static const char *plural(unsigned long count)
 {
     return count == 1 ? "" : "s";
@@ -24,6 +26,12 @@ static const char *spell_input(struct arena *arena, LLVMValueRef function,
                : text;
 }
 
+/* Neither -0 nor -nan means anything to the reader. */
+static double unsigned_if_moot(double slope)
+{
+    return slope < 0 ? slope : fabs(slope);
+}
+
 static void report_slopes(struct front *front, LLVMValueRef function, const struct finding *finding)
 {
     diag_report(front->diag, DIAG_NOTE, NULL, "with respect to %s",
@@ -34,7 +42,7 @@ static void report_slopes(struct front *front, LLVMValueRef function, const stru
                          : "";
     diag_report(front->diag, DIAG_NOTE, NULL,
                 "the derivative%s is %.7g, and finite differences give %.7g", of,
-                finding->claimed + 0.0, finding->measured + 0.0);
+                unsigned_if_moot(finding->claimed), unsigned_if_moot(finding->measured));
 }
 
 static void report_culprit(struct front *front, const struct tally *tally)
