@@ -7,6 +7,7 @@
 #include "report/dump.h"
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
+#include "spaces/spaces.h"
 
 #include <string.h>
 
@@ -29,6 +30,9 @@ static bool analyze(struct job *job)
     dump_stage(job, STAGE_PREPARE);
     dump_stage(job, STAGE_LIFT);
     dump_stage(job, STAGE_TYPES);
+    const char *objection = spaces_objection(job->p);
+    if (objection)
+        return refuse(job, objection);
     job->activity = activity_analyze(job->types, job->scratch);
     shadows_decide(job->activity);
     dump_stage(job, STAGE_ACTIVITY);
