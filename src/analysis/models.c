@@ -18,7 +18,6 @@
 static const struct model allocators[] = {
     {"malloc valloc _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t", "n.", '.',
      MODEL_ALLOCATE},
-    {"adcc_tape_allocate", ".na", '.', MODEL_ALLOCATE},
     {"calloc", "nn", 'z', MODEL_ALLOCATE},
     {"aligned_alloc memalign", "an", '.', MODEL_ALLOCATE},
     {"_Zn[wa]mSt11align_val_t _Zn[wa]mSt11align_val_tRKSt9nothrow_t" RUST("12", "alloc"), "na.",
@@ -31,8 +30,10 @@ static const struct model allocators[] = {
 };
 
 /* The tape of a derivative that is differentiated in turn. These are known despite their bodies. */
-static const struct model own_runtime = {"adcc_tape_open adcc_tape_close adcc_stop", ".", '.',
-                                         MODEL_INACTIVE};
+static const struct model own_runtime[] = {
+    {"adcc_tape_allocate", ".na", '.', MODEL_ALLOCATE},
+    {"adcc_tape_open adcc_tape_close adcc_stop", ".", '.', MODEL_INACTIVE},
+};
 
 /* The mangled name of std::string, as a member function's prefix and as a const one's. */
 #define STRING_TYPE "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
@@ -219,7 +220,7 @@ static struct {
 static void build_indices(void)
 {
     indices.allocators = NAMES_INDEX(&indices.arena, allocators);
-    indices.runtime = names_index(&indices.arena, &own_runtime, 1, sizeof own_runtime);
+    indices.runtime = NAMES_INDEX(&indices.arena, own_runtime);
     indices.inactive = NAMES_INDEX(&indices.arena, inactive);
 }
 
@@ -239,8 +240,9 @@ const struct model *model_find(LLVMValueRef function)
     const struct model *allocator = names_find(indices.allocators, name);
     if (allocator)
         return is_private_namesake(function) ? NULL : allocator;
-    if (names_find(indices.runtime, name))
-        return &own_runtime;
+    const struct model *own = names_find(indices.runtime, name);
+    if (own)
+        return own;
     return LLVMIsDeclaration(function) ? names_find(indices.inactive, name) : NULL;
 }
 
