@@ -11,8 +11,9 @@
 #include <type_traits>
 #include <utility>
 
-// Even unoptimised code must show adcc which function a request names.
-#define ADCC_INLINE_ __attribute__((always_inline)) inline
+// Even unoptimised code must show adcc which function a request names, and messages should point
+// at the program's own lines.
+#define ADCC_INLINE_ __attribute__((always_inline, nodebug)) inline
 
 namespace adcc
 {

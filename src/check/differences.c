@@ -138,7 +138,7 @@ enum verdict differences_judge(const struct curve *curve, double claimed, double
         return VERDICT_WRONG;
     if (kink)
         return VERDICT_KINK;
-    bool precise = best->error <= sqrt(ladder.tolerance) * fabs(best->slope);
+    bool close = fabs(claimed - best->slope) < fabs(best->slope) / 256;
     bool both_vanish = fabs(claimed) <= (ladder.flat ? 0 : 16 * curve->epsilon * ladder.magnitude);
-    return precise || both_vanish ? VERDICT_AGREES : VERDICT_NOISE;
+    return close || both_vanish ? VERDICT_AGREES : VERDICT_NOISE;
 }

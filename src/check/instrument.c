@@ -131,6 +131,17 @@ static void add_aligned_block(size_t error, char **start, size_t size)
         blocks_add(*start, size, false);
 }
 
+/* A function with no body is taken to read arrays of the numbers that its type mentions. */
+static void report_unseen_reads(struct front *front, LLVMValueRef call)
+{
+    enum number number = number_of(LLVMTypeOf(call));
+    for (unsigned i = 0; !number && i < LLVMGetNumArgOperands(call); i++)
+        number = number_of(LLVMTypeOf(LLVMGetOperand(call, i)));
+    for (unsigned i = 0; number && i < LLVMGetNumArgOperands(call); i++)
+        if (LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(call, i))) == LLVMPointerTypeKind)
+            HOOK(front, survey_read_rest, LLVMGetOperand(call, i), word(front, number));
+}
+
 static void report_call(struct front *front, LLVMValueRef call)
 {
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
@@ -159,6 +170,8 @@ static void report_call(struct front *front, LLVMValueRef call)
     } else if (!strcmp(name, "posix_memalign") && LLVMIsACallInst(call)) {
         move_after(front, call);
         HOOK(front, add_aligned_block, call, first, LLVMGetOperand(call, 2));
+    } else if (!model && LLVMIsDeclaration(callee)) {
+        report_unseen_reads(front, call);
     }
 }
 

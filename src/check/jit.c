@@ -179,7 +179,7 @@ static void simplify(struct front *copy)
         llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
         llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "memory");
     }
-    llvm_run_passes(copy->module, "function(mem2reg)");
+    llvm_run_passes(copy->module, "function(mem2reg,scalarize-masked-mem-intrin)");
 }
 
 static void publish(struct jit *jit, struct front *copy)

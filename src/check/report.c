@@ -12,7 +12,7 @@ static const char *spell_input(struct arena *arena, LLVMValueRef function,
 {
     struct route route = finding->input.route;
     ptrdiff_t size = (ptrdiff_t)number_size(finding->input.number);
-    const char *text = arena_printf(arena, "argument %u", route.parameter + !sret_type(function));
+    const char *text = arena_printf(arena, "argument %u", diag_argument(function, route.parameter));
     if (route.pointers > 1)
         text = arena_printf(arena, "memory that %s leads to", text);
     if (route.offset % size)

@@ -163,6 +163,19 @@ void survey_read(char *address, size_t size, size_t number)
         touch(current, address, size, (enum number)number, false);
 }
 
+void survey_read_rest(char *address, size_t number)
+{
+    if (!current)
+        return;
+    blocks_lock();
+    const struct block *block = blocks_find(address);
+    size_t rest = block && block->chart ? block->size - (size_t)(address - block->start) : 0;
+    blocks_unlock();
+    size_t size = rest - rest % number_size((enum number)number);
+    if (size)
+        survey_read(address, size, number);
+}
+
 void survey_write(char *address, size_t size, size_t number)
 {
     if (current)

@@ -1,6 +1,6 @@
 /* Finds a call's inputs and outputs by watching one run of the primal: the numbers that it reads
  * before writing them, and those that it writes, in memory that its active arguments lead to. What
- * the survey misses, such as a read inside a library, is merely left unchecked. */
+ * the survey misses, such as a write inside a library, is merely left unchecked. */
 #ifndef ADCC_CHECK_SURVEY_H
 #define ADCC_CHECK_SURVEY_H
 
@@ -36,6 +36,8 @@ const struct survey *survey_take(const struct probe *probe, char *frame);
 
 /* Hooks, which do nothing outside a survey. `number` is an enum number. */
 void survey_read(char *address, size_t size, size_t number);
+/* Of any of the numbers from there to the end of the block. */
+void survey_read_rest(char *address, size_t number);
 void survey_write(char *address, size_t size, size_t number);
 void survey_enter(void *callee);
 

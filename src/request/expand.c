@@ -48,12 +48,13 @@ static bool specialise(struct front *front, const struct site *site)
             LLVMTypeOf(function) != LLVMTypeOf(LLVMGetParam(primal, i)))
             continue;
         constants[i] = function;
-        suffix = arena_printf(front->arena, "%s.%u.%s", suffix, i, llvm_name(function));
+        suffix = arena_printf(front->arena, "%s" DIAG_FORWARDER_MARK "%u.%s", suffix, i,
+                              llvm_name(function));
     }
     if (!*suffix || !*llvm_name(primal) || site->bindings.count > 1 ||
         LLVMTypeOf(site->function) != LLVMTypeOf(primal))
         return false;
-    const char *name = arena_printf(front->arena, "%s.with%s", llvm_name(primal), suffix);
+    const char *name = arena_printf(front->arena, "%s%s", llvm_name(primal), suffix);
     LLVMSetOperand(site->call, site->buffer ? 1 : 0, forwarder_for(front, primal, name, constants));
     return true;
 }

@@ -32,7 +32,12 @@ LLVMValueRef debug_subprogram(LLVMValueRef function)
 
 LLVMValueRef debug_source_subprogram(struct arena *arena, LLVMValueRef instruction)
 {
-    LLVMMetadataRef location = LLVMInstructionGetDebugLoc(instruction);
+    return debug_subprogram_at(arena, instruction, LLVMInstructionGetDebugLoc(instruction));
+}
+
+LLVMValueRef debug_subprogram_at(struct arena *arena, LLVMValueRef instruction,
+                                 LLVMMetadataRef location)
+{
     LLVMValueRef scope = location ? wrap(instruction, LLVMDILocationGetScope(location)) : NULL;
     while (scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
         scope = debug_operand(arena, scope, DEBUG_SCOPE);

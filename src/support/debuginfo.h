@@ -23,5 +23,8 @@ const char *debug_string(struct arena *arena, LLVMValueRef node, unsigned index)
 LLVMValueRef debug_subprogram(LLVMValueRef function);
 /* The subprogram whose source holds the instruction. */
 LLVMValueRef debug_source_subprogram(struct arena *arena, LLVMValueRef instruction);
+/* The same for the place of a call that the instruction was inlined at. */
+LLVMValueRef debug_subprogram_at(struct arena *arena, LLVMValueRef instruction,
+                                 LLVMMetadataRef location);
 
 #endif

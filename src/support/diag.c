@@ -6,11 +6,13 @@
 #include "support/llvm.h"
 
 #include <ctype.h>
+#include <llvm-c/DebugInfo.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+enum { MOST_INLINED_CALLS = 5 };
 enum { EXCERPT_COLUMNS = 200, RUST_HASH_LENGTH = sizeof "::h0123456789abcdef" - 1 };
 
 /* LLVM-C has no demangler, but libLLVM exports its own. A std::string_view is passed as its length
@@ -121,8 +123,8 @@ static void show_instruction(struct arena *arena, LLVMValueRef instruction)
     LLVMDisposeMessage(text);
 }
 
-void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, const char *format,
-                 ...)
+static void print_heading(const struct diag *diag, const char *place, enum severity severity,
+                          const char *text)
 {
     static const struct {
         const char *word, *style;
@@ -131,6 +133,53 @@ void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, 
         [DIAG_ADVICE] = {"note", "1;36"}, [DIAG_NOTE] = {"note", "1;36"},
         [DIAG_HELP] = {"help", "1;32"},
     };
+    if (place) {
+        paint(diag, "1");
+        put_printable(place, SIZE_MAX);
+        fputs(": ", stderr);
+    }
+    paint(diag, severities[severity].style);
+    fprintf(stderr, "%s: ", severities[severity].word);
+    paint(diag, "0");
+    put_printable(text, SIZE_MAX);
+    fputc('\n', stderr);
+}
+
+static const char *function_at(struct arena *arena, LLVMValueRef instruction,
+                               LLVMMetadataRef location)
+{
+    const char *name =
+        debug_string(arena, debug_subprogram_at(arena, instruction, location), DEBUG_NAME);
+    return name ? name : "?";
+}
+
+/* Calls inside installed libraries are left out, since nobody will change those. */
+static void show_inlined_calls(const struct diag *diag, struct arena *arena,
+                               LLVMValueRef instruction)
+{
+    LLVMMetadataRef callee = LLVMInstructionGetDebugLoc(instruction), call;
+    for (int shown = 0; shown < MOST_INLINED_CALLS && (call = LLVMDILocationGetInlinedAt(callee));
+         callee = call) {
+        LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(call));
+        unsigned length = 0;
+        const char *name = file ? LLVMDIFileGetFilename(file, &length) : "";
+        struct place place = {.file = arena_printf(arena, "%.*s", (int)length, name),
+                              .line = LLVMDILocationGetLine(call),
+                              .column = LLVMDILocationGetColumn(call)};
+        if (!place.line || !length ||
+            strstr(place.file, "usr/") == place.file + (*place.file == '/'))
+            continue;
+        print_heading(diag, spell_place(arena, place.file, place), DIAG_NOTE,
+                      arena_printf(arena, "'%s' is called from '%s'",
+                                   function_at(arena, instruction, callee),
+                                   function_at(arena, instruction, call)));
+        shown++;
+    }
+}
+
+void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, const char *format,
+                 ...)
+{
     bool leads = severity < DIAG_NOTE;
     if (leads)
         diag->hiding = diag->quiet && severity != DIAG_ERROR;
@@ -144,20 +193,17 @@ void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, 
 
     struct place place = locate(&arena, where);
     const char *input = diag->input ? diag->input : "adcc";
-    if (place.line || leads) {
-        paint(diag, "1");
-        put_printable(place.line ? spell_place(&arena, place.file, place) : input, SIZE_MAX);
-        fputs(": ", stderr);
-    }
-    paint(diag, severities[severity].style);
-    fprintf(stderr, "%s: ", severities[severity].word);
-    paint(diag, "0");
-    put_printable(text, SIZE_MAX);
-    fputc('\n', stderr);
+    print_heading(diag,
+                  place.line ? spell_place(&arena, place.file, place)
+                  : leads    ? input
+                             : NULL,
+                  severity, text);
     if (place.line)
         show_source(diag, &arena, place);
     else if (LLVMIsAInstruction(where))
         show_instruction(&arena, where);
+    if (place.line && LLVMIsAInstruction(where) && severity != DIAG_ADVICE)
+        show_inlined_calls(diag, &arena, where);
     diag->lacked_source |=
         !place.line && LLVMIsAInstruction(where) && !debug_subprogram(llvm_function_of(where));
     diag->errors += severity == DIAG_ERROR;
@@ -174,9 +220,8 @@ static const char *fortran_name(const char *symbol)
     return name;
 }
 
-const char *diag_name(struct arena *arena, LLVMValueRef global)
+static const char *demangle(struct arena *arena, const char *symbol)
 {
-    const char *symbol = llvm_name(global);
     if (!strncmp(symbol, "_Q", 2))
         return arena_printf(arena, "%s", fortran_name(symbol));
     char *demangled = NULL;
@@ -191,6 +236,44 @@ const char *diag_name(struct arena *arena, LLVMValueRef global)
     if (hash && !strncmp(hash, "::h", 3) && !hash[3 + strspn(hash + 3, "0123456789abcdef")])
         *hash = '\0';
     return name;
+}
+
+/* adcc.h's templates make their calls through these. */
+static bool is_adapter(LLVMValueRef function)
+{
+    static const char prefix[] = "_ZN4adcc6detail7AdapterI";
+    return !strncmp(llvm_name(function), prefix, strlen(prefix));
+}
+
+/* An adapter ends with one parameter for each argument, after as many others and one or two more.
+ */
+unsigned diag_argument(LLVMValueRef function, unsigned index)
+{
+    if (is_adapter(function))
+        return index - LLVMCountParams(function) / 2;
+    return index + !llvm_attribute(function, 1, "sret");
+}
+
+static const char *first_template_argument(struct arena *arena, const char *name)
+{
+    const char *start = strchrnul(name, '<'), *end = start + (*start != '\0');
+    for (int depth = 0; *end && (depth || *end != ','); end++)
+        depth += (*end == '<' || *end == '(') - (*end == '>' || *end == ')');
+    return *start ? arena_printf(arena, "%.*s", (int)(end - start - 1), start + 1) : name;
+}
+
+/* A forwarder goes by the function that it calls, and an adapter by what it was given to call. */
+const char *diag_name(struct arena *arena, LLVMValueRef global)
+{
+    static const char first[] = DIAG_FORWARDER_MARK "0.";
+    char *symbol = arena_printf(arena, "%s", llvm_name(global));
+    char *mark = strstr(symbol, DIAG_FORWARDER_MARK);
+    if (mark && is_adapter(global) && !strncmp(mark, first, strlen(first)))
+        return demangle(arena, mark + strlen(first));
+    if (mark)
+        *mark = '\0';
+    const char *name = demangle(arena, symbol);
+    return is_adapter(global) ? first_template_argument(arena, name) : name;
 }
 
 const char *diag_source_function(struct arena *arena, LLVMValueRef instruction)

@@ -19,13 +19,19 @@ struct diag {
 enum severity { DIAG_ERROR, DIAG_WARNING, DIAG_ADVICE, DIAG_NOTE, DIAG_HELP };
 
 /* Prints `file:line:col: error: text` and the source line. `where` is an instruction, a function,
- * a global or NULL; it may belong to any module. Notes and help follow the error they explain. */
+ * a global or NULL, and may belong to any module. Notes and help follow the error they explain.
+ * An instruction that was inlined is followed by the calls that led to it. */
 void diag_report(struct diag *diag, enum severity severity, LLVMValueRef where, const char *format,
                  ...) __attribute__((format(printf, 4, 5)));
 
 /* Adds an indented line of text from the input to the last message. */
 void diag_quote(const char *line);
 
+/* In a forwarder's name, this comes before the position and name of each function built into it. */
+#define DIAG_FORWARDER_MARK ".with."
+
+/* Which argument, from 1, the programmer takes a parameter of the IR for. */
+unsigned diag_argument(LLVMValueRef function, unsigned index);
 /* The name of a function or global as its programmer wrote it. */
 const char *diag_name(struct arena *arena, LLVMValueRef global);
 /* The function whose source holds the instruction, which inlining may have moved. */
