@@ -106,7 +106,7 @@ static void constrain_modelled(struct types *t, struct op *call, const struct mo
     struct place argument = types_pointee(t, call->in.at[index]);
     objects_unify(&t->objects, argument, types_pointee(t, call->out.at[0]));
     if (model_argument(model, index) != 's' && model_argument(model, index) != 'o')
-        objects_fold(&t->objects, argument, 1);
+        objects_fold(&t->objects, argument, 1, false);
 }
 
 static struct function *lift_callee(struct types *t, const struct op *call)

@@ -89,8 +89,9 @@ static LLVMValueRef scalar_at(LLVMValueRef type, uint64_t offset, bool *padding)
         uint64_t start = LLVMDITypeGetOffsetInBits(LLVMValueAsMetadata(member)) / 8;
         uint64_t size = size_of(tag(member) == TAG_MEMBER ? member : strip(member));
         bool gap = false;
-        LLVMValueRef found =
-            offset >= start && offset - start < size ? scalar_at(member, offset - start, &gap) : type;
+        LLVMValueRef found = offset >= start && offset - start < size
+                                 ? scalar_at(member, offset - start, &gap)
+                                 : type;
         if (found != type && !gap)
             return found;
     }
@@ -121,15 +122,14 @@ static void apply_debug(struct types *t, struct map *seen, struct place place, L
         return;
     EACH(i, place.object->cells) {
         struct cell *cell = place.object->cells.at[i], *class = cell_class(cell);
-        int64_t offset = cell->offset - place.offset;
-        if (offset < 0)
-            offset += (int64_t)place.object->period;
+        int64_t offset = place_distance(place, cell);
         if (offset < 0 || (class->kinds && !class->target.object))
             continue;
         bool padding = false;
         LLVMValueRef scalar = scalar_at(type, (uint64_t)offset, &padding);
         if (!class->kinds && (scalar || padding))
-            class->kinds = scalar ? kind_of_scalar(t->p, scalar, scalar != strip(type)) : KIND_INTEGER;
+            class->kinds =
+                scalar ? kind_of_scalar(t->p, scalar, scalar != strip(type)) : KIND_INTEGER;
         if (is_pointer(scalar) && class->target.object)
             apply_debug(t, seen, class->target, operand(scalar, BASE_TYPE));
     }
@@ -139,9 +139,7 @@ static void apply_llvm(struct types *t, struct place place, LLVMTypeRef type)
 {
     EACH(i, place.object->cells) {
         struct cell *cell = place.object->cells.at[i];
-        int64_t offset = cell->offset - place.offset;
-        if (offset < 0)
-            offset += (int64_t)place.object->period;
+        int64_t offset = place_distance(place, cell);
         if (offset >= 0 && !cell_kinds(cell))
             cell_class(cell)->kinds = llvm_kind_at(t->p, type, (uint64_t)offset);
     }

@@ -87,17 +87,31 @@ struct place place_plus(struct place place, int64_t bytes)
     return (struct place){place.object, (int64_t)((uint64_t)place.offset + (uint64_t)bytes)};
 }
 
-struct place place_resolve(struct place place)
+static struct place follow_merges(struct place place)
 {
     struct object *object = place.object;
     if (object->merged.object) {
-        object->merged = place_resolve(object->merged);
+        object->merged = follow_merges(object->merged);
         place = place_plus(object->merged, place.offset);
     }
-    int64_t period = (int64_t)place.object->period;
-    if (period)
-        place.offset = (place.offset % period + period) % period;
     return place;
+}
+
+struct place place_resolve(struct place place)
+{
+    place = follow_merges(place);
+    int64_t period = (int64_t)place.object->period;
+    int64_t start = place.object->fold_start == FOLD_ALL ? 0 : place.object->fold_start;
+    if (period && place.offset >= place.object->fold_start)
+        place.offset = start + (place_plus(place, -start).offset % period + period) % period;
+    return place;
+}
+
+int64_t place_distance(struct place place, const struct cell *cell)
+{
+    int64_t distance = cell->offset - place.offset;
+    bool repeats = distance < 0 && cell->offset >= place.object->fold_start;
+    return repeats ? distance + (int64_t)place.object->period : distance;
 }
 
 static const void *key(int64_t offset)
@@ -184,11 +198,14 @@ static void move_cells(struct objects *all, struct object *from, struct place to
     }
 }
 
-static void fold(struct objects *all, struct object *object, uint64_t stride)
+static void fold(struct objects *all, struct object *object, uint64_t stride, int64_t start)
 {
     uint64_t period = gcd(object->period, stride);
-    if (period == object->period || period > INT64_MAX / 2)
+    start = object->period ? MIN(start, object->fold_start) : start;
+    if (!stride || period > INT64_MAX / 2 ||
+        (period == object->period && start == object->fold_start))
         return;
+    object->fold_start = start;
     object->period = period;
     all->changes++;
     move_cells(all, object, (struct place){object, 0});
@@ -197,7 +214,8 @@ static void fold(struct objects *all, struct object *object, uint64_t stride)
 static void merge(struct objects *all, struct place x, struct place y)
 {
     if (x.object == y.object) {
-        fold(all, x.object, (uint64_t)llabs(place_plus(x, -y.offset).offset));
+        fold(all, x.object, (uint64_t)llabs(place_plus(x, -y.offset).offset),
+             MIN(x.offset, y.offset));
         return;
     }
     if (x.object->cells.count + x.object->globals.count <
@@ -206,8 +224,11 @@ static void merge(struct objects *all, struct place x, struct place y)
         return;
     }
     all->changes++;
-    fold(all, x.object, y.object->period);
-    y.object->merged = place_plus(x, -y.offset);
+    struct place origin = place_plus(x, -y.offset);
+    int64_t start = y.object->fold_start;
+    fold(all, x.object, y.object->period,
+         start == FOLD_ALL ? start : place_plus(origin, start).offset);
+    y.object->merged = origin;
     x.object->reach |= y.object->reach;
     EACH(i, y.object->globals)
         PUSH(all->arena, x.object->globals, y.object->globals.at[i]);
@@ -228,10 +249,22 @@ void objects_unify(struct objects *all, struct place x, struct place y)
     settle(all);
 }
 
-void objects_fold(struct objects *all, struct place place, uint64_t stride)
+void objects_fold(struct objects *all, struct place place, uint64_t stride, bool upwards)
 {
-    fold(all, place_resolve(place).object, stride);
+    place = place_resolve(place);
+    fold(all, place.object, stride, upwards ? place.offset : FOLD_ALL);
     settle(all);
+}
+
+/* A place among the repeats may be any of them, so a step back from it may or may not leave them.
+ */
+struct place objects_step(struct objects *all, struct place place, int64_t bytes)
+{
+    place = place_resolve(place);
+    int64_t start = place.object->fold_start;
+    if (place.offset >= start && place_plus(place, bytes).offset < start)
+        objects_fold(all, place, place.object->period, false);
+    return place_plus(place, bytes);
 }
 
 void objects_mark(struct objects *all, struct place place, uint64_t bytes, unsigned kinds)

@@ -3,8 +3,9 @@
  *
  * An object stands for all the blocks that one pointer may point into, and has a cell for each byte
  * that the program touches. Indexing by a variable folds it, so that bytes a whole period apart
- * share a cell. Cells whose bytes are copied to each other form a class, which records what they
- * are used as and what they point to. An SSA value is an object too, with a cell for each byte. */
+ * share a cell; a header that lies before all such indexing keeps its own cells. Cells whose bytes
+ * are copied to each other form a class, which records what they are used as and what they point
+ * to. An SSA value is an object too, with a cell for each byte. */
 #ifndef ADCC_ANALYSIS_OBJECTS_H
 #define ADCC_ANALYSIS_OBJECTS_H
 
@@ -48,11 +49,14 @@ struct cell {
     struct edge *successors, *predecessors;
 };
 
+#define FOLD_ALL INT64_MIN
+
 typedef VEC(LLVMValueRef) llvm_list;
 
 struct object {
     struct place merged; /* where its start went, if it was unified into another */
     uint64_t period;
+    int64_t fold_start; /* the offset from which it repeats, or FOLD_ALL */
     VEC(struct cell *) cells;
     struct map by_offset;
     llvm_list globals; /* the variables and functions that it stands for */
@@ -85,7 +89,10 @@ struct place objects_new(struct objects *all);
 /* `kind` is 0 for a value whose bytes may be anything. */
 struct place objects_new_value(struct objects *all, unsigned size, unsigned kind);
 void objects_unify(struct objects *all, struct place x, struct place y);
-void objects_fold(struct objects *all, struct place place, uint64_t stride);
+/* Folds the whole object, or if `upwards` only what lies from the place on. */
+void objects_fold(struct objects *all, struct place place, uint64_t stride, bool upwards);
+/* Where a pointer to the place points once it has been moved by a constant. */
+struct place objects_step(struct objects *all, struct place place, int64_t bytes);
 /* Records that the byte at one place is copied to the other. */
 void objects_link(struct objects *all, struct place from, struct place to, bool starts_pointer);
 void objects_mark(struct objects *all, struct place place, uint64_t bytes, unsigned kinds);
@@ -96,6 +103,8 @@ struct cell *objects_cell(struct objects *all, struct place place);
 
 struct place place_resolve(struct place place);
 struct place place_plus(struct place place, int64_t bytes);
+/* How far after a resolved place the cell first comes; negative if it does not. */
+int64_t place_distance(struct place place, const struct cell *cell);
 /* NULL for a byte that nothing touches. */
 struct cell *place_cell(struct place place);
 struct cell *cell_class(struct cell *cell);

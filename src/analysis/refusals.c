@@ -17,6 +17,13 @@ static const char *function_name(struct activities *a, const struct op *call)
     return diag_name(a->p->arena, call->target);
 }
 
+static const char *assembly_text(struct arena *arena, const struct op *call)
+{
+    size_t length;
+    const char *text = LLVMGetInlineAsmAsmString(LAST(call->in)->constant, &length);
+    return arena_printf(arena, "%.*s", (int)length, text);
+}
+
 static unsigned cause_of(struct activities *a, const struct op *op)
 {
     EACH(i, op->in)
@@ -36,9 +43,10 @@ static struct refusal check_unseen(struct activities *a, const struct op *call)
         return (struct refusal){"active data reaches a function pointer that is not in the input",
                                 NULL, in->cause};
     if (!call->target)
-        return (struct refusal){"active data reaches inline assembly (asm)",
-                                "write it with intrinsics, or register a rule for its function",
-                                in->cause};
+        return (struct refusal){
+            arena_printf(arena, "active data reaches the inline assembly \"%s\"",
+                         assembly_text(arena, call)),
+            "write it with intrinsics, or register a rule for its function", in->cause};
     const char *name = function_name(a, call);
     if (LLVMGetIntrinsicID(call->target))
         return (struct refusal){arena_printf(arena, "no derivative is known for '%s'", name), NULL,

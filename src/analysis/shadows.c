@@ -81,15 +81,14 @@ static int by_offset(const void *x, const void *y)
     return (first->offset > second->offset) - (first->offset < second->offset);
 }
 
-/* For a range with far more bytes than the object has cells. It is no longer than a period. */
+/* For a range with far more bytes than the object has cells. No cell comes twice in it. */
 static run_list sparse_runs(struct activities *a, struct place place, uint64_t bytes)
 {
     const struct object *object = place.object;
     run_list cells = {0}, runs = {0};
     EACH(i, object->cells) {
         struct run run = run_of(object, object->cells.at[i]);
-        int64_t offset = object->cells.at[i]->offset - place.offset;
-        run.offset = (uint64_t)(offset < 0 ? offset + (int64_t)object->period : offset);
+        run.offset = (uint64_t)place_distance(place, object->cells.at[i]);
         if (run.offset < bytes)
             PUSH(a->p->arena, cells, run);
     }

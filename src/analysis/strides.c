@@ -23,7 +23,8 @@ static uint64_t divisor(struct congruence x)
 static struct congruence either(struct congruence x, struct congruence y)
 {
     int64_t gap = (int64_t)((uint64_t)x.offset - (uint64_t)y.offset);
-    return (struct congruence){divisor((struct congruence){gcd(x.stride, y.stride), gap}), x.offset};
+    return (struct congruence){divisor((struct congruence){gcd(x.stride, y.stride), gap}),
+                               x.offset};
 }
 
 static struct congruence product(struct congruence x, struct congruence y)
@@ -85,7 +86,8 @@ static struct congruence of_operation(struct types *t, const struct op *op, unsi
     case LLVMAnd:
         if (!ir_integer(in[1], &constant) || !constant)
             return anything;
-        return (struct congruence){MAX(gcd(divisor(x), 1 << 16), gcd((uint64_t)constant, 1 << 16)), 0};
+        return (struct congruence){MAX(gcd(divisor(x), 1 << 16), gcd((uint64_t)constant, 1 << 16)),
+                                   0};
     case LLVMSelect:
         return either(x, analyze(t, in[2], depth));
     default:
@@ -112,4 +114,28 @@ uint64_t types_stride(struct types *t, struct value *number, int64_t *offset)
     struct congruence result = analyze(t, number, LOOK_DEPTH);
     *offset = result.offset;
     return result.stride;
+}
+
+/* An index that wraps round would leave its object. */
+static bool is_natural(const struct value *number, unsigned depth)
+{
+    int64_t constant;
+    const struct op *op = number->def;
+    if (ir_integer(number, &constant))
+        return constant >= 0;
+    if (!op)
+        return number->region && ir_is_loop_body(number->region) && !number->position;
+    bool wide = LLVMGetIntTypeWidth(llvm_scalar_type(number->type)) == 64;
+    bool sums = op->code == LLVMAdd || op->code == LLVMMul || op->code == LLVMShl;
+    if (op->code == LLVMZExt)
+        return true;
+    if (op->code == LLVMAnd && ir_integer(op->in.at[1], &constant))
+        return constant >= 0;
+    return depth && wide && sums && is_natural(op->in.at[0], depth - 1) &&
+           is_natural(op->in.at[1], depth - 1);
+}
+
+bool types_is_natural(const struct value *number)
+{
+    return is_natural(number, LOOK_DEPTH);
 }

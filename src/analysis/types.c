@@ -225,13 +225,21 @@ static void constrain_store(struct types *t, struct op *op, struct value *value,
     objects_mark(&t->objects, place, bytes, tbaa_kind(op));
 }
 
+/* C does not allow an index into an array member to be negative. */
+static bool index_is_forward(const struct op *gep, unsigned position)
+{
+    LLVMGEPNoWrapFlags flags = gep->verbatim ? LLVMGEPGetNoWrapFlags(gep->source) : 0;
+    return flags & LLVMGEPFlagNUW || (position > 1 && flags & LLVMGEPFlagInBounds) ||
+           types_is_natural(gep->in.at[position]);
+}
+
 static void constrain_address(struct types *t, struct op *op)
 {
     LLVMTypeRef type = op->code != LLVMGetElementPtr ? NULL
                        : op->verbatim                ? LLVMGetGEPSourceElementType(op->source)
                                                      : t->p->i8;
     struct place place = types_pointee(t, op->in.at[0]);
-    uint64_t stride = ir_calls(op, "llvm.ptrmask.");
+    objects_fold(&t->objects, place, ir_calls(op, "llvm.ptrmask."), false);
     for (unsigned i = 1; type && i < op->in.count; i++) {
         int64_t index = 0;
         uint64_t step = types_stride(t, op->in.at[i], &index);
@@ -242,10 +250,11 @@ static void constrain_address(struct types *t, struct op *op)
         }
         type = i > 1 ? LLVMGetElementType(type) : type;
         uint64_t size = LLVMABISizeOfType(t->p->layout, type);
-        place = place_plus(place, (int64_t)((uint64_t)index * size));
-        stride = gcd(stride, step * size);
+        if (step)
+            index = (index % (int64_t)step + (int64_t)step) % (int64_t)step;
+        objects_fold(&t->objects, place, step * size, step && index_is_forward(op, i));
+        place = objects_step(&t->objects, place, (int64_t)((uint64_t)index * size));
     }
-    objects_fold(&t->objects, place, stride);
     objects_unify(&t->objects, types_pointee(t, op->out.at[0]), place);
 }
 
@@ -266,8 +275,8 @@ static void constrain_long_copy(struct types *t, struct op *op)
         return;
     *flow = (struct flow){from, to, period, op, !fixed || period != (uint64_t)constant};
     if (flow->repeats) {
-        objects_fold(&t->objects, to, period);
-        objects_fold(&t->objects, from, period);
+        objects_fold(&t->objects, to, period, true);
+        objects_fold(&t->objects, from, period, true);
     }
     link_bytes(t, from, to, period);
     tbaa_mark_copy(&t->objects, op, to, period);
@@ -387,7 +396,7 @@ static void constrain_integer_address(struct types *t, struct op *op)
                      KIND_POINTER);
         struct place base = types_pointee(t, operand);
         objects_unify(&t->objects, base, types_pointee(t, result));
-        objects_fold(&t->objects, base, 1);
+        objects_fold(&t->objects, base, 1, false);
     }
 }
 

@@ -64,6 +64,8 @@ void types_resolve_indirect(struct types *t, struct op *call);
 /* The largest number known to divide the integer once `*offset` is taken off; 0 if that leaves 0.
  */
 uint64_t types_stride(struct types *t, struct value *number, int64_t *offset);
+/* Whether the integer, read as signed, is known not to be negative. */
+bool types_is_natural(const struct value *number);
 /* Gives kinds to the bytes that have none from the declared types of the entry's parameters. */
 void types_apply_declared(struct types *t);
 

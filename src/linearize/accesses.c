@@ -283,6 +283,15 @@ void linearize_store(struct linearizer *l, struct op *op)
         stop_without_shadow(l, branch, lost);
 }
 
+static void overwrite_run(struct linearizer *l, struct value *address, struct value *bytes,
+                          struct run run, uint64_t period)
+{
+    if (run.kinds & KIND_LINEAR)
+        clear_run(l, address, bytes, run, period, true);
+    if (run.kinds & KIND_LINEAR ? hides_mirror(l, address, run) : run.mirrored)
+        clear_run(l, address, bytes, run, period, false);
+}
+
 void linearize_overwrite(struct linearizer *l, struct value *address, struct value *bytes)
 {
     struct builder *b = &l->b;
@@ -296,17 +305,23 @@ void linearize_overwrite(struct linearizer *l, struct value *address, struct val
     }
     int64_t known = INT64_MAX;
     ir_integer(bytes, &known);
-    uint64_t period = place.object->period < (uint64_t)known ? place.object->period : 0;
-    run_list runs = shadows_runs(l->a, place, period ? period : (uint64_t)known);
-    if (!runs.count || !mirror_of(l, address))
+    uint64_t period = place.object->period;
+    uint64_t header = place.offset < place.object->fold_start
+                          ? (uint64_t)(place.object->fold_start - place.offset)
+                          : 0;
+    if (!period || (uint64_t)known <= header + period)
+        header = (uint64_t)known;
+    run_list once = shadows_runs(l->a, place, header);
+    run_list repeated = shadows_runs(l->a, place_plus(place, (int64_t)header),
+                                     header == (uint64_t)known ? 0 : period);
+    if ((!once.count && !repeated.count) || !mirror_of(l, address))
         return;
     struct op *branch = enter_if_shadowed(l, address);
-    EACH(i, runs) {
-        struct run run = runs.at[i];
-        if (run.kinds & KIND_LINEAR)
-            clear_run(l, address, bytes, run, period, true);
-        if (run.kinds & KIND_LINEAR ? hides_mirror(l, address, run) : run.mirrored)
-            clear_run(l, address, bytes, run, period, false);
+    EACH(i, once)
+        overwrite_run(l, address, bytes, once.at[i], 0);
+    EACH(i, repeated) {
+        repeated.at[i].offset += header;
+        overwrite_run(l, address, bytes, repeated.at[i], period);
     }
     leave(l, branch);
 }

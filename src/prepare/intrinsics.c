@@ -130,10 +130,12 @@ static LLVMValueRef fraction_and_whole(struct expansion *x)
 {
     if (!expand_can_detach(LLVMTypeOf(expand_operand(x, 0))))
         return NULL;
-    LLVMValueRef parts = expand_detached_call(x);
-    LLVMValueRef fraction =
-        expand_attach(x, LLVMBuildExtractValue(x->builder, parts, 0, ""), expand_operand(x, 0));
-    return LLVMBuildInsertValue(x->builder, parts, fraction, 0, "");
+    LLVMValueRef value = expand_operand(x, 0), whole = expand_call(x, "llvm.trunc", &value, 1);
+    LLVMValueRef exact = LLVMBuildFCmp(x->builder, LLVMRealOEQ, value, whole, "");
+    LLVMValueRef rest = LLVMBuildSelect(x->builder, exact, LLVMConstNull(LLVMTypeOf(value)),
+                                        LLVMBuildFSub(x->builder, value, whole, ""), "");
+    LLVMValueRef fraction = expand_call(x, "llvm.copysign", (LLVMValueRef[]){rest, value}, 2);
+    return pair(x, expand_attach(x, fraction, value), whole);
 }
 
 /* The mantissa is the argument scaled by a power of two, exactly. */

@@ -12,7 +12,7 @@ static inline INLINE struct pieces split(uint64_t bytes, uint64_t offset, uint64
                                          uint64_t period)
 {
     if (length == period)
-        return (struct pieces){1, 0, bytes, 0, bytes};
+        return (struct pieces){bytes >= offset, offset, bytes, 0, bytes};
     uint64_t count = bytes <= offset ? 0 : period ? (bytes - offset + period - 1) / period : 1;
     return (struct pieces){count, offset, length, period, bytes};
 }

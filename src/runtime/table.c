@@ -260,9 +260,10 @@ OUTLINE void adcc_table_check(const struct tape *tape)
 
 /* A shadow that may reach the caller is freed with its primal only if it was allocated with it: one
  * of the caller's may be anywhere, and may hold the answer. */
-OUTLINE void adcc_table_own(struct tape *tape, const char *shadow)
+OUTLINE void adcc_table_own(struct tape *tape, char *shadow)
 {
-    adcc_table_page(tape, shadow, true)->entries[(uintptr_t)shadow % PAGE] = OWNED;
+    const uint64_t mark = OWNED - 1;
+    adcc_table_write(tape, shadow, shadow, 1, &mark);
 }
 
 OUTLINE void adcc_table_disown(struct tape *tape, releaser *release, char *shadow, uint64_t second,
