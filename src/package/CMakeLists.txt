@@ -31,6 +31,6 @@ set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "differentiation compiler for LLVM IR")
 set(CPACK_PACKAGE_DESCRIPTION "Reads the IR of a C, C++, Fortran or Rust program, and adds the
 gradients and tangents of its functions.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "clang-${LLVM_VERSION_MAJOR}, libllvm${LLVM_VERSION_MAJOR}")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

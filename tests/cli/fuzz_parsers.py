@@ -5,6 +5,7 @@ Every run must end with status 0, or with status 1, an error message and its out
 """
 
 import argparse
+import os
 import random
 import shlex
 import subprocess
@@ -107,8 +108,10 @@ KINDS: list[Callable[[random.Random], Case]] = [command_line, text, bitcode, nam
 def fault(adcc: Path, case: Case, folder: Path) -> str | None:
     (folder / "in.ll").write_bytes(case[0])
     (folder / "out.ll").write_text("old")
+    # LLVM's reader leaks when it gives up on bitcode.
+    leaks = {"ASAN_OPTIONS": "detect_leaks=0"} if case[0].startswith(b"BC") else {}
     done = subprocess.run([bytes(adcc), *case[1]], cwd=folder, stdin=subprocess.DEVNULL,
-                          capture_output=True, timeout=300)
+                          env=os.environ | leaks, capture_output=True, timeout=300)
     message = done.stderr.decode(errors="replace")
     if done.returncode not in (0, 1) or "Sanitizer" in message or "runtime error" in message:
         return f"status {done.returncode}\n{message}"
