@@ -8,6 +8,7 @@
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
 #include "spaces/spaces.h"
+#include "vector/vector.h"
 
 #include <string.h>
 
@@ -66,7 +67,12 @@ static bool answer(struct job *job)
 {
     if (!analyze(job))
         return false;
+    unsigned primal_ops = job->p->op_count;
     job->boundary = linearize(job->activity);
+    const char *obstacle =
+        job->request->width > 1 ? vector_widen(job->activity, job->boundary, primal_ops) : NULL;
+    if (obstacle)
+        return refuse(job, obstacle);
     dump_stage(job, STAGE_LINEARIZE);
     if (job->request->mode != MODE_TANGENT)
         add_reverse_sweep(job);

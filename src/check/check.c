@@ -41,6 +41,12 @@ static bool plan_run(struct front *front, struct run *run, string_list words, bo
         const struct request *request = front->answered.at[i];
         if (!has_main && request->site)
             continue;
+        if (request->width > 1) {
+            diag_report(front->diag, DIAG_WARNING, request->primal,
+                        "the derivative of '%s' in %u lanes is not checked; check it with one",
+                        diag_name(front->arena, request->primal), request->width);
+            continue;
+        }
         if (!has_main && !(run->frames[run->count] = values_frame(front, request->primal, words)))
             return false;
         run->tallies[run->count++].probe = probe_build(front, request);

@@ -2,6 +2,7 @@
  * translate between the request's arguments and the entry's leaves. */
 #include "emit/emitter.h"
 
+#include "emit/lanes.h"
 #include "ir/build.h"
 
 /* A split tape is known by its first record: the address of the tape, then the entry's frame. */
@@ -34,11 +35,6 @@ static void end(struct wrapper *w, llvm_list leaves)
                  emit_assemble(e, LLVMGetReturnType(LLVMGlobalGetValueType(e->llvm)), &leaves.at));
 }
 
-static LLVMValueRef as_type(struct wrapper *w, LLVMValueRef value, LLVMTypeRef type)
-{
-    return LLVMBuildBitCast(w->e->builder, value, type, "");
-}
-
 /* Appends, in the entry's order, the shadows of the leaves that have a port of one sort. */
 static void pass_shadows(struct wrapper *w, llvm_list *arguments, const struct function *to,
                          const struct port *ports, llvm_list shadows, enum form_sort sort)
@@ -46,7 +42,8 @@ static void pass_shadows(struct wrapper *w, llvm_list *arguments, const struct f
     EACH(i, shadows)
         if (ports[i].sort == sort)
             PUSH(w->e->p->arena, *arguments,
-                 as_type(w, shadows.at[i], to->body->params.at[arguments->count]->type));
+                 emit_leaf_to_vector(w->e, shadows.at[i],
+                                     to->body->params.at[arguments->count]->type));
 }
 
 static llvm_list primal_arguments(struct wrapper *w, unsigned *next)
@@ -55,8 +52,10 @@ static llvm_list primal_arguments(struct wrapper *w, unsigned *next)
     llvm_list primals = {0}, shadows = {0};
     for (unsigned i = 0; i < LLVMCountParams(e->request->primal); i++) {
         emit_disassemble(e, LLVMGetParam(e->llvm, *next), &primals);
-        *next += e->request->parameters[i].activity == ACTIVITY_DUP;
-        emit_disassemble(e, LLVMGetParam(e->llvm, (*next)++), &shadows);
+        bool duplicated = e->request->parameters[i].activity == ACTIVITY_DUP;
+        *next += duplicated;
+        (duplicated ? emit_lanes_to_leaves : emit_disassemble)(e, LLVMGetParam(e->llvm, (*next)++),
+                                                               &shadows);
     }
     pass_shadows(w, &primals, w->entry, w->boundary.parameters, shadows, FORM_MIRROR);
     if (e->request->mode == MODE_TANGENT)
@@ -69,7 +68,7 @@ static void pass_seeds(struct wrapper *w, llvm_list *arguments, const struct fun
 {
     llvm_list seeds = {0};
     if (w->e->request->result == ACTIVITY_OUT && !llvm_is_void(w->result))
-        emit_disassemble(w->e, LLVMGetParam(w->e->llvm, param), &seeds);
+        emit_lanes_to_leaves(w->e, LLVMGetParam(w->e->llvm, param), &seeds);
     pass_shadows(w, arguments, to, w->boundary.results, seeds, FORM_TANGENT);
 }
 
@@ -111,14 +110,16 @@ static void give_primal_and_shadow(struct wrapper *w, llvm_list yields, llvm_lis
     unsigned count = ir_leaf_count(w->result);
     for (unsigned i = 0; request->wants_primal && i < count; i++)
         PUSH(w->e->p->arena, *leaves, yields.at[i]);
+    llvm_list shadows = {0};
     for (unsigned i = 0; request->result == ACTIVITY_DUP && i < count; i++) {
         LLVMTypeRef type = LLVMTypeOf(yields.at[i]);
         struct port port = w->boundary.results[i];
-        PUSH(w->e->p->arena, *leaves,
-             port.sort             ? as_type(w, yields.at[port.position], type)
-             : llvm_is_float(type) ? LLVMConstNull(type)
-                                   : yields.at[i]);
+        PUSH(w->e->p->arena, shadows,
+             port.sort ? emit_vector_to_leaf(w->e, yields.at[port.position], type)
+                       : emit_uniform_leaf(w->e, llvm_is_float(type) ? LLVMConstNull(type)
+                                                                     : yields.at[i]));
     }
+    emit_leaves_to_lanes(w->e, shadows, leaves);
 }
 
 /* The adjoints are the last of the yields. */
@@ -129,14 +130,15 @@ static void give_adjoints(struct wrapper *w, llvm_list yields, llvm_list *leaves
     for (unsigned i = 0; i < w->param_leaves; i++)
         next -= w->boundary.parameters[i].sort == FORM_TANGENT;
     for (unsigned i = 0; i < LLVMCountParams(e->request->primal); i++) {
-        llvm_list zeros = {0};
+        llvm_list zeros = {0}, adjoints = {0};
         emit_disassemble(e, LLVMConstNull(LLVMTypeOf(LLVMGetParam(e->request->primal, i))), &zeros);
         for (unsigned j = 0; j < zeros.count; j++, leaf++)
             if (e->request->parameters[i].activity == ACTIVITY_OUT)
-                PUSH(e->p->arena, *leaves,
+                PUSH(e->p->arena, adjoints,
                      w->boundary.parameters[leaf].sort == FORM_TANGENT
-                         ? as_type(w, yields.at[next++], LLVMTypeOf(zeros.at[j]))
-                         : zeros.at[j]);
+                         ? emit_vector_to_leaf(e, yields.at[next++], LLVMTypeOf(zeros.at[j]))
+                         : emit_uniform_leaf(e, zeros.at[j]));
+        emit_leaves_to_lanes(e, adjoints, leaves);
     }
 }
 
@@ -146,12 +148,17 @@ static void add_type(struct wrapper *w, type_list *list, bool wanted, LLVMTypeRe
         PUSH(w->e->p->arena, *list, type);
 }
 
+static void add_lanes(struct wrapper *w, type_list *list, bool wanted, LLVMTypeRef type)
+{
+    add_type(w, list, wanted, emit_lanes_type(w->e, type));
+}
+
 static void add_adjoint_types(struct wrapper *w, type_list *results)
 {
     const struct request *request = w->e->request;
     for (unsigned i = 0; i < LLVMCountParams(request->primal); i++)
-        add_type(w, results, request->parameters[i].activity == ACTIVITY_OUT,
-                 LLVMTypeOf(LLVMGetParam(request->primal, i)));
+        add_lanes(w, results, request->parameters[i].activity == ACTIVITY_OUT,
+                  LLVMTypeOf(LLVMGetParam(request->primal, i)));
 }
 
 static void begin_forward(struct wrapper *w)
@@ -162,13 +169,13 @@ static void begin_forward(struct wrapper *w)
     for (unsigned i = 0; i < LLVMCountParams(request->primal); i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(request->primal, i));
         add_type(w, &params, true, type);
-        add_type(w, &params, request->parameters[i].activity == ACTIVITY_DUP, type);
+        add_lanes(w, &params, request->parameters[i].activity == ACTIVITY_DUP, type);
         w->param_leaves += ir_leaf_count(type);
     }
-    add_type(w, &params, gradient && request->result == ACTIVITY_OUT, w->result);
+    add_lanes(w, &params, gradient && request->result == ACTIVITY_OUT, w->result);
     add_type(w, &results, request->mode == MODE_SPLIT, w->e->p->ptr);
     add_type(w, &results, request->wants_primal, w->result);
-    add_type(w, &results, !gradient && request->result == ACTIVITY_DUP, w->result);
+    add_lanes(w, &results, !gradient && request->result == ACTIVITY_DUP, w->result);
     if (gradient)
         add_adjoint_types(w, &results);
     begin(w, request->name, params, results);
@@ -219,7 +226,7 @@ static LLVMValueRef define_reverse(struct wrapper *w)
     struct emitter *e = w->e;
     type_list params = {0}, results = {0};
     add_type(w, &params, true, e->p->ptr);
-    add_type(w, &params, e->request->result == ACTIVITY_OUT, w->result);
+    add_lanes(w, &params, e->request->result == ACTIVITY_OUT, w->result);
     add_type(w, &params, true, e->p->i1);
     add_adjoint_types(w, &results);
     begin(w, arena_printf(e->p->arena, "%s.reverse", e->request->name), params, results);

@@ -2,6 +2,7 @@
 #include "emit/emitter.h"
 
 #include "analysis/objects.h"
+#include "emit/lanes.h"
 
 #include <math.h>
 #include <string.h>
@@ -164,6 +165,10 @@ static LLVMValueRef emit_own(struct emitter *e, const struct op *op, LLVMValueRe
         return LLVMBuildSelect(b, in[0], in[1], in[2], "");
     case LLVMFreeze:
         return LLVMBuildFreeze(b, in[0], "");
+    case LLVMExtractElement:
+        return LLVMBuildExtractElement(b, in[0], in[1], "");
+    case LLVMInsertElement:
+        return LLVMBuildInsertElement(b, in[0], in[1], in[2], "");
     case LLVMGetElementPtr:
         return LLVMBuildGEP2(b, e->p->i8, in[0], &in[1], 1, "");
     case LLVMAlloca:
@@ -205,6 +210,8 @@ void emit_operation(struct emitter *e, const struct op *op)
             LLVMSetOperand(result, i, in[i]);
         if (ir_address(op))
             emit_scopes(e, result, op->access);
+    } else if (emit_is_scattered(e, op)) {
+        result = emit_scattered(e, op);
     } else {
         result = emit_own(e, op, in);
         bool arithmetic = op->code == LLVMFAdd || op->code == LLVMFSub || op->code == OP_SCALE;

@@ -245,8 +245,9 @@ struct boundary linearize(struct activities *a)
     EACH(i, p->functions)
         if (p->functions.at[i]->active)
             w.signatures[i] = find_signature(&w.l, p->functions.at[i]);
-    struct boundary boundary = {ports_of(p, w.signatures[0].params, entry->params.count),
-                                ports_of(p, w.signatures[0].results, entry->yields.count), false};
+    struct boundary boundary = {
+        .parameters = ports_of(p, w.signatures[0].params, entry->params.count),
+        .results = ports_of(p, w.signatures[0].results, entry->yields.count)};
     EACH(i, p->functions)
         if (p->functions.at[i]->active)
             linearize_function(&w, p->functions.at[i]);
@@ -255,5 +256,6 @@ struct boundary linearize(struct activities *a)
         if (p->functions.at[i]->active)
             ir_simplify(p, p->functions.at[i]);
     boundary.uses_table = w.l.uses_table;
+    boundary.globals = w.l.globals;
     return boundary;
 }

@@ -19,6 +19,7 @@ struct port {
 struct boundary {
     const struct port *parameters, *results;
     bool uses_table;
+    llvm_list globals; /* the shadows that were made for globals */
 };
 
 struct boundary linearize(struct activities *a);

@@ -41,7 +41,7 @@ static bool specialise(struct front *front, const struct site *site)
     const char *suffix = "";
     for (unsigned i = 0; i < LLVMCountParams(primal); i++) {
         struct argument argument = binding->arguments[i];
-        if (!argument.value || argument.shadow || argument.by_reference)
+        if (!argument.value || argument.by_reference)
             continue;
         LLVMValueRef function = LLVMIsAFunction(trace_origin(front, argument.value));
         if (!function || !*llvm_name(function) ||

@@ -170,6 +170,32 @@ LLVMValueRef build_struct(struct front *front, value_list members)
     return whole;
 }
 
+LLVMValueRef build_lanes(struct front *front, value_list lanes)
+{
+    if (lanes.count == 1)
+        return lanes.at[0];
+    LLVMValueRef whole = LLVMGetPoison(in_lanes(LLVMTypeOf(lanes.at[0]), lanes.count));
+    EACH(i, lanes)
+        whole = LLVMBuildInsertValue(front->builder, whole, lanes.at[i], i, "");
+    return whole;
+}
+
+LLVMValueRef take_lane(struct front *front, LLVMValueRef lanes, unsigned lane, unsigned width)
+{
+    return width > 1 ? LLVMBuildExtractValue(front->builder, lanes, lane, "") : lanes;
+}
+
+LLVMValueRef build_strided_lanes(struct front *front, LLVMValueRef first, LLVMValueRef stride,
+                                 unsigned width)
+{
+    LLVMTypeRef byte = LLVMInt8TypeInContext(front->context);
+    value_list lanes = {0};
+    for (unsigned i = 0; i < width; i++)
+        PUSH(front->arena, lanes,
+             i ? LLVMBuildGEP2(front->builder, byte, LAST(lanes), &stride, 1, "") : first);
+    return build_lanes(front, lanes);
+}
+
 LLVMValueRef build_slot(struct front *front, LLVMTypeRef type)
 {
     LLVMBasicBlockRef current = LLVMGetInsertBlock(front->builder);

@@ -28,6 +28,12 @@ void build_body(struct front *front, LLVMValueRef function);
 /* `value` is NULL in a function that returns nothing. */
 void build_return(struct front *front, LLVMValueRef value);
 LLVMValueRef build_struct(struct front *front, value_list members);
+/* An array of the lanes, or the only one. */
+LLVMValueRef build_lanes(struct front *front, value_list lanes);
+LLVMValueRef take_lane(struct front *front, LLVMValueRef lanes, unsigned lane, unsigned width);
+/* The lanes of a shadow that lie `stride` bytes apart. */
+LLVMValueRef build_strided_lanes(struct front *front, LLVMValueRef first, LLVMValueRef stride,
+                                 unsigned width);
 /* A slot in the entry block of the function being built, aligned for any type. */
 LLVMValueRef build_slot(struct front *front, LLVMTypeRef type);
 /* These two assume no alignment, since the memory is the caller's. */

@@ -14,8 +14,10 @@ static const char *spell(struct arena *arena, const struct request *request)
     for (unsigned i = 0; i < count; i++)
         activities[i] = letters[request->parameters[i].activity];
     const char *symbol = llvm_name(request->primal);
-    return arena_printf(arena, "%s.%s.%s.%c%s", *symbol ? symbol : "unnamed", modes[request->mode],
-                        activities, letters[request->result], request->wants_primal ? "v" : "");
+    const char *width = request->width > 1 ? arena_printf(arena, "%u", request->width) : "";
+    return arena_printf(arena, "%s.%s%s.%s.%c%s", *symbol ? symbol : "unnamed",
+                        modes[request->mode], width, activities, letters[request->result],
+                        request->wants_primal ? "v" : "");
 }
 
 static struct request *merge(struct request *kept, const struct request *other)
@@ -88,6 +90,11 @@ enum activity default_activity(LLVMTypeRef type, enum mode mode)
         strongest = MAX(strongest, member);
     }
     return strongest;
+}
+
+LLVMTypeRef in_lanes(LLVMTypeRef type, unsigned width)
+{
+    return width > 1 ? LLVMArrayType2(type, width) : type;
 }
 
 LLVMTypeRef result_type(LLVMValueRef function)

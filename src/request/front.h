@@ -7,6 +7,8 @@
 
 typedef VEC(LLVMValueRef) value_list;
 
+enum { MOST_LANES = 1024 };
+
 struct front {
     struct arena *arena;
     struct diag *diag;
@@ -29,6 +31,8 @@ void front_answer(struct front *front);
 bool is_differentiable(struct front *front, LLVMValueRef function, LLVMValueRef where);
 /* What an argument or a result is when nothing says otherwise. */
 enum activity default_activity(LLVMTypeRef type, enum mode mode);
+/* The type of a derivative that has that many lanes. */
+LLVMTypeRef in_lanes(LLVMTypeRef type, unsigned width);
 LLVMTypeRef result_type(LLVMValueRef function);
 /* The type that a function or call returns through its first parameter, or NULL. */
 LLVMTypeRef sret_type(LLVMValueRef holder);

@@ -12,7 +12,8 @@
  *
  * primal is there if `wants_primal` and the primal returns a value; shadow if the result is
  * duplicated; seed if the result is ACTIVITY_OUT. Each has the type of what it belongs to. reverse
- * frees the tape unless told to keep it; the tape remembers the arguments. */
+ * frees the tape unless told to keep it; the tape remembers the arguments. With a `width` above 1,
+ * each shadow, seed and adjoint is an array with a member for each lane. */
 #ifndef ADCC_REQUEST_REQUEST_H
 #define ADCC_REQUEST_REQUEST_H
 
@@ -28,6 +29,10 @@ struct request_parameter {
     bool not_overwritten; /* its memory is unchanged between the halves of MODE_SPLIT */
     /* The type of the variable or global that every caller passes, where that is in sight. */
     LLVMTypeRef pointee;
+    /* If set, it points to an array of these floats, and the lanes of its shadow are one block
+     * that adcc's own driver lays out as the answer says. */
+    LLVMTypeRef array_of;
+    bool interleaved; /* the answer; see vector/vector.h */
 };
 
 struct request {
@@ -35,6 +40,7 @@ struct request {
     enum mode mode;
     struct request_parameter *parameters;
     enum activity result;
+    unsigned width; /* the lanes of vector mode; 0 stands for 1 */
     bool wants_primal;
     bool runtime_activity; /* any shadow pointer may equal its primal, meaning constant */
     bool nested;           /* the answer will be differentiated in turn */

@@ -5,11 +5,13 @@
 #include "request/fit.h"
 #include "request/vocabulary.h"
 
-/* Both NULL for a result returned through memory that the call does not supply. */
+/* It has no operands if it is a result returned through memory that the call does not supply. */
 struct argument {
-    LLVMValueRef value, shadow;
+    LLVMValueRef value;
+    value_list shadows;  /* one for each lane, */
+    LLVMValueRef stride; /* or the first, and the bytes from each to the next */
     bool by_reference;
-    bool adds_adjoint; /* into what `shadow` points to, instead of returning it */
+    bool adds_adjoint; /* into what its shadow points to, instead of returning it */
 };
 
 /* The call's operands, paired with the parameters of one function that it may name. */
@@ -17,7 +19,7 @@ struct binding {
     struct request wanted;
     struct request *request; /* set once asked for */
     struct argument *arguments;
-    LLVMValueRef seed;        /* NULL for 1 */
+    value_list seeds;         /* none for 1 */
     LLVMValueRef tape;        /* the operand that is the tape, if any */
     LLVMValueRef tape_buffer; /* else where the tape is kept */
     bool returns_primal, returns_shadow, keeps_tape;

@@ -56,11 +56,16 @@ static bool take_constant(struct parser *parser, struct queue *queue, const char
 static bool take_call_marker(struct parser *parser, struct queue *all, struct token token)
 {
     uint64_t number = 0;
+    if (token.marker == MARKER_WIDTH && parser->given[MARKER_WIDTH])
+        return REJECT(parser, "'enzyme_width' is given twice");
     parser->given[token.marker] = true;
     switch (token.marker) {
     case MARKER_WIDTH:
-        return take_constant(parser, all, token.name, &number) &&
-               (number == 1 || REJECT(parser, "'enzyme_width' other than 1 is not supported"));
+        if (!take_constant(parser, all, token.name, &number))
+            return false;
+        parser->binding->wanted.width = (unsigned)number;
+        return (number && number <= MOST_LANES) ||
+               REJECT(parser, "'enzyme_width' must be from 1 to %d", MOST_LANES);
     case MARKER_ALLOCATED:
         return take_constant(parser, all, token.name, &number) &&
                (number >= LLVMPointerSize(parser->front->layout) ||
@@ -119,6 +124,29 @@ static bool check_operand(struct parser *parser, LLVMValueRef operand, LLVMTypeR
                   type_name(arena, wanted), type_name(arena, type));
 }
 
+static bool take_lanes(struct parser *parser, struct queue *queue, value_list *lanes,
+                       unsigned count, LLVMTypeRef type, const char *role)
+{
+    struct arena *arena = parser->front->arena;
+    for (unsigned i = 0; i < count; i++) {
+        PUSH(arena, *lanes, take_value(queue));
+        if (!check_operand(parser, LAST(*lanes), type,
+                           count > 1 ? arena_printf(arena, "lane %u of %s", i + 1, role) : role))
+            return false;
+    }
+    return true;
+}
+
+static bool take_stride(struct parser *parser, struct token token, LLVMTypeRef type, unsigned index)
+{
+    LLVMValueRef stride = parser->binding->arguments[index].stride = take_value(&parser->arguments);
+    parser->binding->wanted.parameters[index].activity = ACTIVITY_DUP;
+    if (!llvm_is_pointer(type))
+        return REJECT(parser, "'%s' applies only to pointers", token.name);
+    return (stride && LLVMGetTypeKind(LLVMTypeOf(stride)) == LLVMIntegerTypeKind) ||
+           REJECT(parser, "'%s' must be followed by a stride in bytes", token.name);
+}
+
 /* The marker is followed by the size of the variable that receives the adjoint. Before a pointer it
  * means enzyme_dup. */
 static bool take_add_into(struct parser *parser, struct token token, LLVMTypeRef type,
@@ -158,9 +186,10 @@ static bool take_markers(struct parser *parser, LLVMTypeRef type, unsigned index
                               type_name(parser->front->arena, type));
         } else if (marked) {
             return REJECT(parser, "'%s' follows another activity marker", token.name);
-        } else if (token.marker == MARKER_ADD_INTO) {
+        } else if (token.marker == MARKER_ADD_INTO || token.marker == MARKER_DUPV) {
             marked = true;
-            if (!take_add_into(parser, token, type, index))
+            if (!(token.marker == MARKER_DUPV ? take_stride : take_add_into)(parser, token, type,
+                                                                             index))
                 return false;
         } else {
             marked = true;
@@ -226,9 +255,9 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
         type = LLVMPointerTypeInContext(front->context, 0);
     else if (parameter->activity != ACTIVITY_DUP)
         return true;
-    argument->shadow = take_value(shadow_queue(parser));
-    return check_operand(parser, argument->shadow, type,
-                         arena_printf(front->arena, "the shadow of %s", role)) ||
+    return take_lanes(parser, shadow_queue(parser), &argument->shadows,
+                      argument->stride ? 1 : wanted->width, type,
+                      arena_printf(front->arena, "the shadow of %s", role)) ||
            HELP(parser, "follow the argument with its shadow, or put 'enzyme_const' before it");
 }
 
@@ -242,9 +271,9 @@ static bool take_memory_result(struct parser *parser)
     wanted->parameters[0].pointee = sret_type(wanted->primal);
     if (wanted->mode == MODE_TANGENT || constant)
         return true;
-    LLVMValueRef seed = parser->binding->arguments[0].shadow = take_value(&parser->arguments);
-    return check_operand(parser, seed, LLVMTypeOf(LLVMGetParam(wanted->primal, 0)),
-                         "the pointer to the seed of the result");
+    return take_lanes(parser, &parser->arguments, &parser->binding->arguments[0].shadows,
+                      wanted->width, LLVMTypeOf(LLVMGetParam(wanted->primal, 0)),
+                      "the pointer to the seed of the result");
 }
 
 static bool take_arguments(struct parser *parser)
@@ -295,24 +324,28 @@ static bool choose_result(struct parser *parser)
     return true;
 }
 
-static LLVMValueRef take_trailing(struct parser *parser)
+static bool is_empty(const struct queue *queue)
 {
-    LLVMValueRef value = take_value(&parser->arguments);
-    return value ? value : take_value(&parser->shadows);
+    return queue->next == queue->tokens.count;
+}
+
+/* The queue of the operands that follow the arguments. */
+static struct queue *trailing(struct parser *parser)
+{
+    return is_empty(&parser->arguments) ? &parser->shadows : &parser->arguments;
 }
 
 static bool take_seed_and_tape(struct parser *parser)
 {
     struct binding *binding = parser->binding;
-    if (binding->wanted.result == ACTIVITY_OUT) {
-        binding->seed = take_trailing(parser);
-        if ((binding->seed || !binding->tape_buffer) &&
-            !check_operand(parser, binding->seed, result_type(binding->wanted.primal), "the seed"))
-            return false;
-    }
+    bool seeded = binding->wanted.result == ACTIVITY_OUT &&
+                  !(binding->tape_buffer && is_empty(trailing(parser)));
+    if (seeded && !take_lanes(parser, trailing(parser), &binding->seeds, binding->wanted.width,
+                              result_type(binding->wanted.primal), "the seed"))
+        return false;
     if (binding->tape_buffer)
         return true;
-    binding->tape = take_trailing(parser);
+    binding->tape = take_value(trailing(parser));
     return check_operand(parser, binding->tape, LLVMPointerTypeInContext(parser->front->context, 0),
                          "the tape");
 }
@@ -344,12 +377,15 @@ static LLVMTypeRef natural_type(struct parser *parser)
     bool augments = parser->site->entry == ENTRY_AUGMENTFWD;
     if (augments && !binding->tape_buffer)
         PUSH(arena, parts, LLVMPointerTypeInContext(parser->front->context, 0));
-    for (int i = 0; i < binding->returns_primal + binding->returns_shadow; i++)
+    if (binding->returns_primal)
         PUSH(arena, parts, result);
+    if (binding->returns_shadow)
+        PUSH(arena, parts, in_lanes(result, binding->wanted.width));
     for (unsigned i = 0; !augments && i < LLVMCountParams(primal); i++)
         if (binding->wanted.parameters[i].activity == ACTIVITY_OUT &&
             !binding->arguments[i].adds_adjoint)
-            PUSH(arena, parts, LLVMTypeOf(LLVMGetParam(primal, i)));
+            PUSH(arena, parts,
+                 in_lanes(LLVMTypeOf(LLVMGetParam(primal, i)), binding->wanted.width));
     return LLVMStructTypeInContext(parser->front->context, parts.at, parts.count, false);
 }
 
@@ -377,7 +413,7 @@ static bool check_function(struct parser *parser, LLVMValueRef function)
 
 static bool bind(struct front *front, struct site *site, LLVMValueRef function)
 {
-    struct binding binding = {.wanted = {.primal = function, .site = site->call}};
+    struct binding binding = {.wanted = {.primal = function, .width = 1, .site = site->call}};
     struct parser parser = {front, site, &binding, .previous = ACTIVITY_DUP};
     if (!check_function(&parser, function))
         return false;

@@ -21,6 +21,12 @@ static void pass(struct adapter *adapter, LLVMValueRef operand)
         PUSH(adapter->front->arena, adapter->operands, operand);
 }
 
+static void pass_all(struct adapter *adapter, value_list operands)
+{
+    EACH(i, operands)
+        pass(adapter, operands.at[i]);
+}
+
 static void choose_operands(struct adapter *adapter)
 {
     const struct site *site = adapter->site;
@@ -31,9 +37,10 @@ static void choose_operands(struct adapter *adapter)
         unsigned count = site->entry == ENTRY_REVERSE ? 0 : LLVMCountParams(binding->wanted.primal);
         for (unsigned i = 0; i < count; i++) {
             pass(adapter, binding->arguments[i].value);
-            pass(adapter, binding->arguments[i].shadow);
+            pass_all(adapter, binding->arguments[i].shadows);
+            pass(adapter, binding->arguments[i].stride);
         }
-        pass(adapter, binding->seed);
+        pass_all(adapter, binding->seeds);
         pass(adapter, binding->tape);
         pass(adapter, binding->tape_buffer);
     }
@@ -77,6 +84,24 @@ static LLVMValueRef receive_as(struct adapter *adapter, LLVMValueRef operand, LL
     return by_reference ? fit_load(front, type, value) : value;
 }
 
+static LLVMValueRef receive_lanes(struct adapter *adapter, value_list operands, LLVMTypeRef type,
+                                  bool by_reference)
+{
+    value_list lanes = {0};
+    EACH(i, operands)
+        PUSH(adapter->front->arena, lanes, receive_as(adapter, operands.at[i], type, by_reference));
+    return build_lanes(adapter->front, lanes);
+}
+
+static LLVMValueRef receive_shadow(struct adapter *adapter, const struct argument *argument,
+                                   LLVMTypeRef type, unsigned width)
+{
+    LLVMValueRef shadow = receive_lanes(adapter, argument->shadows, type, argument->by_reference);
+    return argument->stride ? build_strided_lanes(adapter->front, shadow,
+                                                  received(adapter, argument->stride), width)
+                            : shadow;
+}
+
 /* An object that points into itself must be built where it will stay, so a function that returns
  * through memory writes straight into the caller's buffer where the layouts allow. */
 static bool builds_in_place(const struct site *site, const struct binding *binding)
@@ -90,24 +115,27 @@ static void push_result_memory(struct adapter *adapter, const struct binding *bi
     struct front *front = adapter->front;
     LLVMTypeRef type = sret_type(binding->wanted.primal);
     LLVMValueRef buffer = NULL;
+    unsigned width = binding->wanted.width;
     if (builds_in_place(adapter->site, binding))
         buffer = received(adapter, adapter->site->buffer);
     PUSH(front->arena, *arguments,
          buffer && binding->returns_primal ? buffer : build_slot(front, type));
-    if (binding->arguments[0].shadow) {
+    if (binding->arguments[0].shadows.count) {
         LLVMTypeRef pointer = LLVMTypeOf(LAST(*arguments));
         PUSH(front->arena, *arguments,
-             receive_as(adapter, binding->arguments[0].shadow, pointer, false));
+             receive_shadow(adapter, &binding->arguments[0], pointer, width));
     } else if (binding->returns_shadow) {
         LLVMValueRef position =
             LLVMConstInt(LLVMInt32TypeInContext(front->context), binding->returns_primal, false);
         LLVMValueRef shadow = buffer ? LLVMBuildGEP2(front->builder, type, buffer, &position, 1, "")
-                                     : build_slot(front, type);
-        LLVMValueRef size = LLVMConstInt(LLVMInt64TypeInContext(front->context),
-                                         LLVMABISizeOfType(front->layout, type), false);
+                                     : build_slot(front, in_lanes(type, width));
+        LLVMTypeRef word = LLVMInt64TypeInContext(front->context);
+        uint64_t size = LLVMABISizeOfType(front->layout, type);
         LLVMBuildMemSet(front->builder, shadow,
-                        LLVMConstNull(LLVMInt8TypeInContext(front->context)), size, 1);
-        PUSH(front->arena, *arguments, shadow);
+                        LLVMConstNull(LLVMInt8TypeInContext(front->context)),
+                        LLVMConstInt(word, size * width, false), 1);
+        PUSH(front->arena, *arguments,
+             build_strided_lanes(front, shadow, LLVMConstInt(word, size, false), width));
     }
 }
 
@@ -122,9 +150,9 @@ static value_list receive_arguments(struct adapter *adapter, const struct bindin
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(primal, i));
         PUSH(adapter->front->arena, arguments,
              receive_as(adapter, argument->value, type, argument->by_reference));
-        if (argument->shadow && !argument->adds_adjoint)
+        if (argument->shadows.count && !argument->adds_adjoint)
             PUSH(adapter->front->arena, arguments,
-                 receive_as(adapter, argument->shadow, type, argument->by_reference));
+                 receive_shadow(adapter, argument, type, binding->wanted.width));
     }
     return arguments;
 }
@@ -134,8 +162,9 @@ static void push_seed(struct adapter *adapter, const struct binding *binding, va
     LLVMTypeRef type = result_type(binding->wanted.primal);
     if (binding->wanted.result == ACTIVITY_OUT)
         PUSH(adapter->front->arena, *arguments,
-             binding->seed ? receive_as(adapter, binding->seed, type, false)
-                           : unit_seed(adapter->front->arena, type));
+             binding->seeds.count
+                 ? receive_lanes(adapter, binding->seeds, type, false)
+                 : unit_seed(adapter->front->arena, in_lanes(type, binding->wanted.width)));
 }
 
 static LLVMValueRef call_reverse(struct adapter *adapter, const struct binding *binding)
@@ -164,11 +193,12 @@ static LLVMValueRef add_adjoints(struct adapter *adapter, const struct binding *
         if (binding->wanted.parameters[i].activity != ACTIVITY_OUT)
             continue;
         LLVMValueRef adjoint = LLVMBuildExtractValue(front->builder, answer, next++, "");
-        if (binding->arguments[i].adds_adjoint)
-            build_accumulate(front, adjoint,
-                             receive_as(adapter, binding->arguments[i].shadow,
+        value_list variables = binding->arguments[i].shadows;
+        EACH(lane, variables)
+            build_accumulate(front, take_lane(front, adjoint, lane, variables.count),
+                             receive_as(adapter, variables.at[lane],
                                         LLVMPointerTypeInContext(front->context, 0), false));
-        else
+        if (!binding->arguments[i].adds_adjoint)
             PUSH(front->arena, kept, adjoint);
     }
     return kept.count == next ? answer : build_struct(front, kept);
@@ -193,7 +223,9 @@ static LLVMValueRef call_forward(struct adapter *adapter, const struct binding *
     if (in_memory && binding->returns_primal)
         PUSH(front->arena, parts, fit_load(front, in_memory, arguments.at[0]));
     if (in_memory && binding->returns_shadow)
-        PUSH(front->arena, parts, fit_load(front, in_memory, arguments.at[1]));
+        PUSH(front->arena, parts,
+             fit_load(front, in_lanes(in_memory, binding->wanted.width),
+                      take_lane(front, arguments.at[1], 0, binding->wanted.width)));
     unsigned count = split && !binding->returns_primal ? 1 : llvm_member_count(LLVMTypeOf(answer));
     for (unsigned i = 0; i < count; i++) {
         LLVMValueRef part = LLVMBuildExtractValue(front->builder, answer, i, "");

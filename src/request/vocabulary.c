@@ -35,8 +35,8 @@ static const struct {
     {"interleave", MARKER_INTERLEAVE},
     {"adcc_add_into", MARKER_ADD_INTO}, /* adcc.h's active argument of a gradient */
     {"adcc_typed", MARKER_TYPED},       /* adcc.h's calls: no operand is reinterpreted */
-    {"dupv", MARKER_UNSUPPORTED},
-    {"dupnoneedv", MARKER_UNSUPPORTED},
+    {"dupv", MARKER_DUPV},
+    {"dupnoneedv", MARKER_DUPV},
     {"vector", MARKER_UNSUPPORTED},
     {"scalar", MARKER_UNSUPPORTED},
     {"buffer", MARKER_UNSUPPORTED},
