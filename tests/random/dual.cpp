@@ -7,37 +7,51 @@ static constexpr double KINK_MARGIN = 1e-6;
 
 Conditioning conditioning;
 
-Dual::Dual(double value, double tangent) : value(value), tangent(tangent)
+Dual::Dual(double value, double tangent, double other, double cross)
+    : value(value), tangent(tangent), other(other), cross(cross)
 {
     double size = fabs(value) + fabs(tangent);
     if (size > conditioning.largest)
         conditioning.largest = size;
+    conditioning.largest_cross = fmax(conditioning.largest_cross, fabs(other) + fabs(cross));
+}
+
+// A function of `a`, given its value and its first two derivatives there.
+static Dual chain(Dual a, double value, double slope, double curvature)
+{
+    return {value, slope * a.tangent, slope * a.other,
+            slope * a.cross + curvature * a.tangent * a.other};
 }
 
 Dual operator+(Dual a, Dual b)
 {
-    return {a.value + b.value, a.tangent + b.tangent};
+    return {a.value + b.value, a.tangent + b.tangent, a.other + b.other, a.cross + b.cross};
 }
 
 Dual operator-(Dual a, Dual b)
 {
-    return {a.value - b.value, a.tangent - b.tangent};
+    return a + -b;
 }
 
 Dual operator*(Dual a, Dual b)
 {
-    return {a.value * b.value, a.tangent * b.value + a.value * b.tangent};
+    return {a.value * b.value, a.tangent * b.value + a.value * b.tangent,
+            a.other * b.value + a.value * b.other,
+            a.cross * b.value + a.tangent * b.other + a.other * b.tangent + a.value * b.cross};
 }
 
 Dual operator/(Dual a, Dual b)
 {
     double quotient = a.value / b.value;
-    return {quotient, (a.tangent - quotient * b.tangent) / b.value};
+    double tangent = (a.tangent - quotient * b.tangent) / b.value;
+    double other = (a.other - quotient * b.other) / b.value;
+    return {quotient, tangent, other,
+            (a.cross - tangent * b.other - other * b.tangent - quotient * b.cross) / b.value};
 }
 
 Dual operator-(Dual a)
 {
-    return {-a.value, -a.tangent};
+    return {-a.value, -a.tangent, -a.other, -a.cross};
 }
 
 void operator+=(Dual &a, Dual b)
@@ -69,42 +83,47 @@ bool operator>(Dual a, Dual b)
 
 Dual sin(Dual a)
 {
-    return {sin(a.value), a.tangent * cos(a.value)};
+    return chain(a, sin(a.value), cos(a.value), -sin(a.value));
 }
 
 Dual cos(Dual a)
 {
-    return {cos(a.value), -a.tangent * sin(a.value)};
+    return chain(a, cos(a.value), -sin(a.value), -cos(a.value));
 }
 
 Dual tanh(Dual a)
 {
-    return {tanh(a.value), a.tangent / (cosh(a.value) * cosh(a.value))};
+    double slope = 1 / (cosh(a.value) * cosh(a.value));
+    return chain(a, tanh(a.value), slope, -2 * tanh(a.value) * slope);
 }
 
 Dual atan(Dual a)
 {
-    return {atan(a.value), a.tangent / (1 + a.value * a.value)};
+    double slope = 1 / (1 + a.value * a.value);
+    return chain(a, atan(a.value), slope, -2 * a.value * slope * slope);
 }
 
 Dual exp(Dual a)
 {
-    return {exp(a.value), a.tangent * exp(a.value)};
+    double value = exp(a.value);
+    return chain(a, value, value, value);
 }
 
 Dual log(Dual a)
 {
-    return {log(a.value), a.tangent / a.value};
+    return chain(a, log(a.value), 1 / a.value, -1 / (a.value * a.value));
 }
 
 Dual sqrt(Dual a)
 {
-    return {sqrt(a.value), a.tangent / (2 * sqrt(a.value))};
+    double root = sqrt(a.value);
+    return chain(a, root, 0.5 / root, -0.25 / (root * a.value));
 }
 
 Dual pow(Dual a, double exponent)
 {
-    return {pow(a.value, exponent), a.tangent * exponent * pow(a.value, exponent - 1)};
+    return chain(a, pow(a.value, exponent), exponent * pow(a.value, exponent - 1),
+                 exponent * (exponent - 1) * pow(a.value, exponent - 2));
 }
 
 Dual fabs(Dual a)

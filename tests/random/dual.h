@@ -1,4 +1,5 @@
-/* Dual numbers: the oracle is the generated program compiled as C++ over this type. */
+/* Dual numbers in two directions: the oracle is the generated program compiled as C++ over this
+ * type. */
 #ifndef RANDOM_DUAL_H
 #define RANDOM_DUAL_H
 
@@ -6,15 +7,17 @@
 
 struct Dual {
     double value, tangent;
+    double other, cross; /* the derivative along the second direction, and along both */
 
     Dual() = default;
-    Dual(double value, double tangent = 0);
+    Dual(double value, double tangent = 0, double other = 0, double cross = 0);
 };
 
 /* What the operations have met since this was last reset. */
 struct Conditioning {
     bool near_kink;
-    double largest; /* of all values and tangents */
+    double largest;       /* of all values and tangents */
+    double largest_cross; /* of the other two parts */
 };
 
 extern Conditioning conditioning;

@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Holds adcc's derivatives of random C programs against the same programs over dual numbers.
 
-Each seed is checked in reverse, split and forward mode, in the one configuration that its number
-selects, unless --configs names others. A failing seed's source is kept, with the command that
-reproduces it.
+Each seed is checked in reverse, split and forward mode, or as --requests says, in the one
+configuration that its number selects, unless --configs names others. A failing seed's source is
+kept, with the command that reproduces it.
 """
 
 import argparse
@@ -54,10 +54,11 @@ def source(seeds: list[int]) -> str:
     for seed in seeds:
         rng, name = Random(seed), f"program{seed}"
         is_regular = rng.random() < 0.35
+        modes = f"{seed % 2}, {seed // 2 % 2}"  # of a second derivative
         lines += [f"static real {name}_global[SCRATCH];", "",
                   *(regular.program if is_regular else irregular.program)(rng, name), "",
-                  f"REQUESTS({name})", ""]
-        table.append(f"    SUBJECT({name}, {seed}, {int(is_regular)}),")
+                  f"REQUESTS({name}, {modes})", ""]
+        table.append(f"    SUBJECT({name}, {seed}, {int(is_regular)}, {modes}),")
     return "\n".join([*lines, "SUBJECTS = {", *table, "    {0},", "};", ""])
 
 
@@ -86,7 +87,8 @@ class Campaign:
         clang = ["clang-22", "-w", f"-I{HERE}"]
         (folder / "in.c").write_text(source(seeds))
         if self.options.adcc:
-            step(folder, *clang, *front, "-S", "-emit-llvm", "in.c")
+            requests = f"-D{self.options.requests.upper()}_REQUESTS"
+            step(folder, *clang, *front, requests, "-S", "-emit-llvm", "in.c")
             step(folder, self.options.adcc.resolve(), *["-O0"] * bool(tape), "in.ll", "-o",
                  "grad.ll")
             if self.options.asan:
@@ -131,7 +133,8 @@ class Campaign:
             (kept / "error.txt").write_text(f"{failure}\n")
         tool = ["--adcc", str(options.adcc)] if options.adcc else ["--self-check"]
         again = [sys.argv[0], *tool, "--seeds", names, "--configs", config,
-                 f"--back={options.back}", *["--asan"] * options.asan]
+                 f"--back={options.back}", f"--requests={options.requests}",
+                 *["--asan"] * options.asan]
         print(f"seed {names} ({config}) {verdict}\n    source: {kept / 'in.c'}\n"
               f"    again: {shlex.join(again)}", flush=True)
 
@@ -188,6 +191,8 @@ def parse_options() -> argparse.Namespace:
     action.add_argument("--print", action="store_true", help="only print the seeds' source")
     parser.add_argument("--seeds", type=seed_list, default="1-300", help="such as 7,100-200")
     parser.add_argument("--configs", type=config_list, help=f"all, or among {', '.join(CONFIGS)}")
+    parser.add_argument("--requests", choices=["first", "vector", "second"], default="first",
+                        help="first derivatives, those in three lanes, or second derivatives")
     parser.add_argument("--back", default="-O0", help="clang's flags for adcc's output")
     parser.add_argument("--asan", action="store_true", help="run under AddressSanitizer")
     parser.add_argument("--batch", type=int, default=50, help="seeds in a translation unit")

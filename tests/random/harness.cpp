@@ -63,18 +63,24 @@ class Trial
         fill(start);
         fill(direction);
         fill(weights);
+        fill(across);
         conditioning = {};
-        expect(direction, values, tangents);
+        expect(direction, values, tangents, &curvatures);
         met = conditioning;
     }
 
     bool is_well_conditioned() const
     {
-        return !met.near_kink && met.largest < LARGEST_ALLOWED;
+        return !met.near_kink && met.largest < LARGEST_ALLOWED &&
+               (!program.second || met.largest_cross < LARGEST_ALLOWED);
     }
 
     void check()
     {
+        if (program.second)
+            return check_second();
+        if (program.gradients)
+            return check_lanes();
         if (!program.gradient)
             return check_finite_differences();
         check_forward();
@@ -89,6 +95,7 @@ class Trial
     uint64_t generator;
     State start;
     Vector direction, weights, values, tangents;
+    Vector across, curvatures; // a second direction, and the derivatives of `tangents` along it
     Conditioning met;
 
     double uniform()
@@ -131,23 +138,27 @@ class Trial
     }
 
     // Runs the oracle: the outputs, and their derivatives along `along`.
-    void expect(const Vector &along, Vector &outputs, Vector &derivatives) const
+    void expect(const Vector &along, Vector &outputs, Vector &derivatives,
+                Vector *second = nullptr) const
     {
         Dual x[2 * LENGTH], c[LENGTH], w[SCRATCH];
         for (int i = 0; i < 2 * LENGTH; i++)
-            x[i] = {start.active.memory[i], along.memory[i]};
+            x[i] = {start.active.memory[i], along.memory[i], across.memory[i]};
         for (int i = 0; i < LENGTH; i++)
             c[i] = start.c[i];
         for (int i = 0; i < SCRATCH; i++)
             w[i] = start.w[i];
-        Dual result = oracle(x, x + shape.y_offset, {start.active.scalar, along.scalar}, c, w,
-                             start.index, shape.n, shape.m);
+        Dual result =
+            oracle(x, x + shape.y_offset, {start.active.scalar, along.scalar, across.scalar}, c, w,
+                   start.index, shape.n, shape.m);
         outputs.scalar = result.value;
         derivatives.scalar = result.tangent;
         for (int i = 0; i < 2 * LENGTH; i++) {
             outputs.memory[i] = x[i].value;
             derivatives.memory[i] = x[i].tangent;
         }
+        for (int i = -1; second && i < 2 * LENGTH; i++)
+            (i < 0 ? second->scalar : second->memory[i]) = (i < 0 ? result : x[i]).cross;
     }
 
     bool agree(double got, double want, double tolerance = TOLERANCE) const
@@ -242,6 +253,59 @@ class Trial
         shadow = weights;
         shadow.scalar = program.reverse(&call, weights.scalar, half.tape);
         compare_adjoints("split mode: the adjoint", shadow, weights);
+    }
+
+    void check_lanes()
+    {
+        Vector given[LANES], shadows[LANES], outputs, expected;
+        arguments calls[LANES];
+        double ds[LANES];
+        State state = start;
+        for (int lane = 0; lane < LANES; lane++) {
+            fill(given[lane]);
+            shadows[lane] = given[lane];
+            calls[lane] = bind(state, shadows[lane]);
+            ds[lane] = given[lane].scalar;
+        }
+        lanes result = program.tangents(calls, ds);
+        state.active.scalar = result.value;
+        compare_primal("vector forward mode: the value", state);
+        for (int lane = 0; lane < LANES; lane++) {
+            shadows[lane].scalar = result.derivative[lane];
+            expect(given[lane], outputs, expected);
+            compare("vector forward mode: a tangent", shadows[lane], expected);
+            given[lane].scalar = 1;
+            shadows[lane] = given[lane];
+        }
+        state = start;
+        result = program.gradients(calls);
+        state.active.scalar = result.value;
+        compare_primal("vector reverse mode: the value", state);
+        for (int lane = 0; lane < LANES; lane++) {
+            shadows[lane].scalar = result.derivative[lane];
+            compare_adjoints("vector reverse mode: an adjoint", shadows[lane], given[lane]);
+        }
+    }
+
+    // In any pair of modes: the second derivative of the weighted outputs along two directions.
+    void check_second()
+    {
+        State state = start, outer_state;
+        Vector seeds = weights;
+        seeds.scalar = 1;
+        Vector shadow = program.inner_is_gradient ? seeds : direction;
+        Vector readout = program.inner_is_gradient ? direction : seeds;
+        readout.scalar = 1;
+        outer_state.active = program.outer_is_gradient ? Vector{} : across;
+        Vector outer_shadow = program.outer_is_gradient ? readout : Vector{};
+        arguments inner = bind(state, shadow), outer = bind(outer_state, outer_shadow);
+        Vector &answer = program.outer_is_gradient ? outer_state.active : outer_shadow;
+        answer.scalar = program.second(&inner, direction.scalar, &outer);
+        state.active.scalar = values.scalar;
+        compare_primal("second order: the value", state);
+        double got = dot(answer, program.outer_is_gradient ? across : readout);
+        if (!agree(got, dot(seeds, curvatures), TOLERANCE * (1 + met.largest_cross)))
+            fail("the second derivative", -1, got, dot(seeds, curvatures));
     }
 
     Vector primal_at(double step) const

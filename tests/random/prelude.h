@@ -19,7 +19,7 @@
 
 typedef Dual real;
 typedef struct {
-    unsigned long words[2];
+    unsigned long words[4];
 } bits;
 
 static inline real larger(real a, real b)
@@ -115,13 +115,15 @@ static inline real as_real(const struct tagged *cell)
 }
 
 #if defined(__cplusplus)
-#define REQUESTS(f)
+#define REQUESTS(f, inner, outer)
 #define SUBJECTS Oracle *oracles[]
-#define SUBJECT(f, seed, is_regular) f
+#define SUBJECT(f, seed, is_regular, inner, outer) f
 #elif defined(NO_REQUESTS)
-#define REQUESTS(f)
+#define REQUESTS(f, inner, outer)
 #define SUBJECTS const struct subject subjects[]
-#define SUBJECT(f, seed, is_regular) {seed, is_regular, f}
+#define SUBJECT(f, seed, is_regular, inner, outer) {seed, is_regular, f}
+#elif defined(VECTOR_REQUESTS) || defined(SECOND_REQUESTS)
+#include "higher.h"
 #else
 extern int enzyme_const, enzyme_dup, enzyme_out, enzyme_primal_return;
 struct outcome __enzyme_autodiff(void *, ...);
@@ -134,7 +136,7 @@ double __enzyme_reverse(void *, ...);
     enzyme_dup, a->x, a->dx, enzyme_dup, a->y, a->dy, __VA_ARGS__, enzyme_const, a->c,             \
         enzyme_const, a->w, enzyme_const, a->index, enzyme_const, a->n, enzyme_const, a->m
 
-#define REQUESTS(f)                                                                                \
+#define REQUESTS(f, inner, outer)                                                                  \
     static struct outcome f##_run_gradient(const struct arguments *a)                              \
     {                                                                                              \
         return __enzyme_autodiff((void *)f, enzyme_primal_return, OPERANDS(a, enzyme_out, a->s));  \
@@ -155,7 +157,7 @@ double __enzyme_reverse(void *, ...);
         return __enzyme_reverse((void *)f, OPERANDS(a, enzyme_out, a->s), seed, tape);             \
     }
 #define SUBJECTS const struct subject subjects[]
-#define SUBJECT(f, seed, is_regular)                                                               \
+#define SUBJECT(f, seed, is_regular, inner, outer)                                                 \
     {seed, is_regular, f, f##_run_gradient, f##_run_tangent, f##_run_augmented, f##_run_reverse}
 #endif
 

@@ -2,7 +2,7 @@
 #ifndef RANDOM_SUBJECT_H
 #define RANDOM_SUBJECT_H
 
-enum { SCRATCH = 48 };
+enum { SCRATCH = 48, LANES = 3 };
 
 /* x, y and s are active; x and y may overlap. c is constant data and w a constant workspace. */
 #define PARAMETERS_OF(real)                                                                        \
@@ -22,7 +22,11 @@ struct augmented {
     double value;
 };
 
-/* A table of these ends with a null `primal`. Only `primal` is set in a build with no requests. */
+struct lanes {
+    double value, derivative[LANES];
+};
+
+/* A table of these ends with a null `primal`. Only the requests that a build has are set. */
 struct subject {
     int seed, is_regular;
     double (*primal)(PARAMETERS_OF(double));
@@ -30,6 +34,15 @@ struct subject {
     struct outcome (*tangent)(const struct arguments *, double ds);
     struct augmented (*augmented)(const struct arguments *);
     double (*reverse)(const struct arguments *, double seed, void *tape);
+
+    /* Vector mode takes the shadows of each lane from its own arguments. */
+    struct lanes (*gradients)(const struct arguments *);
+    struct lanes (*tangents)(const struct arguments *, const double *ds);
+
+    /* The inner derivative takes `inner`, and `factor` as the tangent of s or to scale its adjoint.
+     * The outer one finds the shadows of all of those in `outer`. */
+    double (*second)(const struct arguments *inner, double factor, const struct arguments *outer);
+    int inner_is_gradient, outer_is_gradient;
 };
 
 #endif
