@@ -13,7 +13,7 @@ struct block {
     bool read_only;
     bool gone;           /* freed since the survey reached it */
     struct chart *chart; /* the survey's; a block that has one is never deallocated */
-    char *shadow;
+    char **shadows;      /* for each lane */
 };
 
 /* These two take the lock themselves, and ignore a null `start`. */

@@ -54,31 +54,38 @@ static struct change evaluate(void *context, double step)
     return isolate(run_primal, trial, trial->seconds) ? *trial->outcome : (struct change){NAN, 0};
 }
 
-static void seed_shadows(const struct cell *cells, const double *values, struct range range)
-{
-    for (unsigned i = range.first; i < range.end; i++)
-        number_store(cells[i].number, mirror(cells[i].address), values[i]);
-}
+/* One end of the Jacobian: the inputs with the direction, or the outputs with the weights. */
+struct side {
+    const struct cell *cells;
+    const double *factors;
+    struct range range;
+};
 
+/* Each lane gets the seeds at a scale of its own, so that a mix-up of lanes shows. */
 static void run_derivative(void *context)
 {
     const struct trial *trial = context;
-    const struct survey *survey = trial->survey;
-    struct range outputs = {0, survey->output_count};
+    struct side inputs = {trial->survey->inputs, trial->direction, trial->range};
+    struct side outputs = {
+        trial->survey->outputs, trial->weights, {0, trial->survey->output_count}};
     bool forward = trial->probe->request->mode == MODE_TANGENT;
-    if (forward)
-        seed_shadows(survey->inputs, trial->direction, trial->range);
-    else
-        seed_shadows(survey->outputs, trial->weights, outputs);
-    trial->probe->derivative(trial->frame, mirror(trial->frame));
-
-    const struct cell *cells = forward ? survey->outputs : survey->inputs;
-    const double *factors = forward ? trial->weights : trial->direction;
-    struct range range = forward ? outputs : trial->range;
+    struct side from = forward ? inputs : outputs, to = forward ? outputs : inputs;
+    unsigned width = trial->probe->width;
+    char *shadows[MOST_LANES];
+    for (unsigned lane = 0; lane < width; lane++) {
+        shadows[lane] = mirror(trial->frame, lane, width);
+        for (unsigned i = from.range.first; i < from.range.end; i++)
+            number_store(from.cells[i].number, mirror(from.cells[i].address, lane, width),
+                         from.factors[i] * (lane + 1));
+    }
+    trial->probe->derivative(trial->frame, shadows);
     long double slope = 0;
-    for (unsigned i = range.first; i < range.end; i++)
-        slope += factors[i] * number_load(cells[i].number, mirror(cells[i].address));
-    trial->outcome->amount = (double)slope;
+    for (unsigned lane = 0; lane < width; lane++)
+        for (unsigned i = to.range.first; i < to.range.end; i++)
+            slope += to.factors[i] *
+                     number_load(to.cells[i].number, mirror(to.cells[i].address, lane, width)) /
+                     (lane + 1);
+    trial->outcome->amount = (double)(slope / width);
 }
 
 static struct finding measure(struct trial *trial, struct range range)

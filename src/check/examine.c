@@ -61,7 +61,7 @@ static void bind_probe(struct examiner *examiner, struct probe *probe)
 {
     probe->primal = (void (*)(void *))jit_address(examiner->jit, probe->primal_thunk);
     probe->derivative =
-        (void (*)(void *, void *))jit_address(examiner->jit, probe->derivative_thunk);
+        (void (*)(void *, char **))jit_address(examiner->jit, probe->derivative_thunk);
 }
 
 static void add_roots(struct arena *arena, value_list *roots, const struct probe *probe)

@@ -12,6 +12,7 @@ enum { WIDEST_ALIGNMENT = 4096 };
 
 struct walk {
     struct arena arena;
+    unsigned lane, width;
     VEC(struct block *) pending;
 };
 
@@ -21,20 +22,22 @@ static char *shadow_of(struct walk *walk, const char *address)
     struct block *block = blocks_find(address);
     if (!block)
         return (char *)address;
-    if (!block->shadow) {
+    if (!block->shadows)
+        block->shadows = calloc(walk->width, sizeof *block->shadows);
+    if (!block->shadows[walk->lane]) {
         uintptr_t start = (uintptr_t)block->start | WIDEST_ALIGNMENT;
         void *memory = NULL;
         if (posix_memalign(&memory, MAX(start & -start, sizeof(void *)), block->size + 1))
             abort();
-        block->shadow = memset(memory, 0, block->size);
+        block->shadows[walk->lane] = memset(memory, 0, block->size);
         PUSH(&walk->arena, walk->pending, block);
     }
-    return block->shadow + (address - block->start);
+    return block->shadows[walk->lane] + (address - block->start);
 }
 
-char *mirror(const char *address)
+char *mirror(const char *address, unsigned lane, unsigned width)
 {
-    struct walk walk = {0};
+    struct walk walk = {.lane = lane, .width = width};
     char *shadow = shadow_of(&walk, address);
     while (walk.pending.count) {
         const struct block *block = POP(walk.pending);
@@ -42,7 +45,7 @@ char *mirror(const char *address)
             char *word;
             memcpy((void *)&word, block->start + offset, sizeof word);
             word = blocks_is_address(word) ? shadow_of(&walk, word) : NULL;
-            memcpy(block->shadow + offset, (void *)&word, sizeof word);
+            memcpy(block->shadows[lane] + offset, (void *)&word, sizeof word);
         }
     }
     arena_release(&walk.arena);

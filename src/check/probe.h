@@ -1,8 +1,8 @@
 /* A request's primal and derivative, made callable from C.
  *
  * Both take a frame: a struct of the primal's parameters, its result, and one spare byte. The
- * derivative also takes a shadow frame, where it finds the shadows, tangents and seed, and leaves
- * the adjoints or the result's tangent. */
+ * derivative also takes a shadow frame for each lane, where it finds the shadows, tangents and
+ * seed, and leaves the adjoints or the result's tangent. */
 #ifndef ADCC_CHECK_PROBE_H
 #define ADCC_CHECK_PROBE_H
 
@@ -10,12 +10,13 @@
 
 struct probe {
     const struct request *request;
+    unsigned width;
     unsigned count;    /* of parameters */
     uint64_t *offsets; /* of each parameter, of the result, and of the spare byte */
     LLVMValueRef primal_thunk, derivative_thunk;
     /* Set once the thunks are loaded. */
     void (*primal)(void *frame);
-    void (*derivative)(void *frame, void *shadow);
+    void (*derivative)(void *frame, char **shadows);
 };
 
 LLVMTypeRef probe_frame_type(struct front *front, LLVMValueRef primal);
