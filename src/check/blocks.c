@@ -48,12 +48,12 @@ static void forget(const char *start, size_t size)
     }
 }
 
-void blocks_add(char *start, size_t size, size_t read_only)
+void blocks_add(char *start, size_t size, size_t kind)
 {
     struct block *block = start ? malloc(sizeof *block) : NULL;
     if (!block)
         return;
-    *block = (struct block){.start = start, .size = size, .read_only = read_only};
+    *block = (struct block){.start = start, .size = size, .kind = (enum block_kind)kind};
     blocks_lock();
     forget(start, size);
     tsearch(block, &tree, compare);

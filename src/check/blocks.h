@@ -7,17 +7,23 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+enum block_kind {
+    BLOCK_VARIABLE,
+    BLOCK_CONSTANT,
+    BLOCK_MARGIN, /* beside an array from the command line; to touch it is a mistake */
+};
+
 struct block {
     char *start;
     size_t size;
-    bool read_only;
+    enum block_kind kind;
     bool gone;           /* freed since the survey reached it */
     struct chart *chart; /* the survey's; a block that has one is never deallocated */
     char **shadows;      /* for each lane */
 };
 
-/* These two take the lock themselves, and ignore a null `start`. */
-void blocks_add(char *start, size_t size, size_t read_only);
+/* These two take the lock themselves, and ignore a null `start`. `kind` is an enum block_kind. */
+void blocks_add(char *start, size_t size, size_t kind);
 void blocks_remove(char *start);
 
 /* Against the program's other threads; held across a fork. */

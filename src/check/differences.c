@@ -1,8 +1,8 @@
 /* One central difference at the usual step, the cube root of epsilon, settles most cases. Otherwise
  * the function is sampled on a ladder of steps, each a quarter of the last. The gap between the two
- * one-sided slopes shrinks with the step where the function is smooth, stays at a kink, and grows
- * at a jump or in noise. A claim is wrong only where the differences agree with each other far
- * better than with it. */
+ * one-sided slopes shrinks with the step where the function is smooth, stays at a kink, grows
+ * steadily at a jump and erratically in noise. A claim is wrong only where the differences agree
+ * with each other far better than with it. */
 #include "check/differences.h"
 
 #include <math.h>
@@ -88,7 +88,7 @@ static bool gap_persists(const struct ladder *ladder, int from)
 {
     const struct rung *rungs = ladder->rungs;
     double gap = rungs[from].gap;
-    if (!(gap > 8 * rungs[from + 1].noise && rungs[from + 1].gap < 2 * gap))
+    if (!(gap > 8 * rungs[from + 1].noise && fabs(rungs[from + 1].gap - gap) < gap / 16))
         return false;
     for (int k = from + 1; k < ladder->count && gap > 8 * rungs[k].noise; k++)
         if (rungs[k].gap < gap / 2)
@@ -100,9 +100,9 @@ static bool gap_persists(const struct ladder *ladder, int from)
 static bool has_kink(const struct ladder *ladder)
 {
     const struct rung *finest = &ladder->rungs[ladder->count - 1];
-    if (!isfinite(finest->gap) ||
-        (finest->gap > finest[-1].gap &&
-         finest->gap * finest->step > sqrt(ladder->epsilon) * ladder->magnitude))
+    double growth = finest->gap / finest[-1].gap;
+    bool steady = growth > 1 && fabs(finest[-1].gap / finest[-2].gap - growth) < growth / 16;
+    if (!isfinite(finest->gap) || (steady && finest->gap > 8 * finest->noise))
         return true;
     for (int k = 0; k + 2 < ladder->count; k++)
         if (gap_persists(ladder, k))
@@ -136,9 +136,10 @@ enum verdict differences_judge(const struct curve *curve, double claimed, double
     double margin = 4 * best->error + ladder.tolerance * fabs(best->slope);
     if (isfinite(claimed) ? fabs(claimed - best->slope) > margin : !kink)
         return VERDICT_WRONG;
+    if (confirms(best, claimed, 1.0 / 256))
+        return VERDICT_AGREES;
     if (kink)
         return VERDICT_KINK;
-    bool close = fabs(claimed - best->slope) < fabs(best->slope) / 256;
-    bool both_vanish = fabs(claimed) <= (ladder.flat ? 0 : 16 * curve->epsilon * ladder.magnitude);
-    return close || both_vanish ? VERDICT_AGREES : VERDICT_NOISE;
+    double negligible = ladder.flat ? 0 : 16 * curve->epsilon * ladder.magnitude;
+    return fabs(claimed) <= negligible ? VERDICT_AGREES : VERDICT_NOISE;
 }

@@ -141,7 +141,7 @@ static void examine(void *context)
 {
     const struct call *call = context;
     call->examiner->stakeout.suspect = NULL;
-    blocks_add(call->frame, call->probe->offsets[call->probe->count + 1], false);
+    blocks_add(call->frame, call->probe->offsets[call->probe->count + 1], BLOCK_VARIABLE);
     time_t began = time(NULL);
     const struct survey *survey = survey_take(call->probe, call->frame);
     unsigned seconds = LEAST_SECONDS + SLOWDOWN * (unsigned)(time(NULL) - began + 1);

@@ -99,7 +99,7 @@ static LLVMValueRef build_variable(struct front *front, LLVMValueRef size, unsig
     LLVMValueRef variable =
         LLVMBuildArrayAlloca(front->builder, LLVMInt8TypeInContext(front->context), padded, "");
     LLVMSetAlignment(variable, MAX(alignment, sizeof(void *)));
-    HOOK(front, blocks_add, variable, size, word(front, false));
+    HOOK(front, blocks_add, variable, size, word(front, BLOCK_VARIABLE));
     return variable;
 }
 
@@ -122,13 +122,13 @@ static void report_allocation(struct front *front, LLVMValueRef call, const stru
     for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
         if (model_argument(model, i) == 'n')
             size = LLVMBuildMul(front->builder, size, as_word(front, LLVMGetOperand(call, i)), "");
-    HOOK(front, blocks_add, call, size, word(front, false));
+    HOOK(front, blocks_add, call, size, word(front, BLOCK_VARIABLE));
 }
 
 static void add_aligned_block(size_t error, char **start, size_t size)
 {
     if (!error)
-        blocks_add(*start, size, false);
+        blocks_add(*start, size, BLOCK_VARIABLE);
 }
 
 /* A function with no body is taken to read arrays of the numbers that its type mentions. */
@@ -240,7 +240,7 @@ LLVMValueRef instrument_redeclare(struct front *front, LLVMValueRef global, LLVM
 static void replace_global(struct front *front, LLVMValueRef old)
 {
     LLVMTypeRef type = LLVMGlobalGetValueType(old);
-    bool read_only = LLVMIsGlobalConstant(old);
+    enum block_kind kind = LLVMIsGlobalConstant(old) ? BLOCK_CONSTANT : BLOCK_VARIABLE;
     LLVMValueRef members[] = {LLVMGetInitializer(old),
                               LLVMConstNull(LLVMInt8TypeInContext(front->context))};
     LLVMValueRef padded = LLVMConstStructInContext(front->context, members, COUNT(members), false);
@@ -251,7 +251,7 @@ static void replace_global(struct front *front, LLVMValueRef old)
     LLVMValueRef global = instrument_redeclare(front, old, LLVMTypeOf(padded));
     LLVMSetInitializer(global, LLVMGetInitializer(holder));
     LLVMDeleteGlobal(holder);
-    HOOK(front, blocks_add, global, size_of(front, type), word(front, read_only));
+    HOOK(front, blocks_add, global, size_of(front, type), word(front, kind));
 }
 
 void instrument_memory(struct front *front)

@@ -56,7 +56,8 @@ static void report_culprit(struct front *front, const struct tally *tally)
         diag_report(front->diag, DIAG_NOTE, NULL, "no function that it calls is found at fault");
     }
     diag_report(front->diag, DIAG_HELP, NULL,
-                "no derivative passes through text, files or integers, nor through a global or "
+                "no derivative passes through comparisons, integers, text or files, nor through a "
+                "global or "
                 "constant pointer to active memory; "
                 "if none of that applies, please report this as a bug in adcc");
 }

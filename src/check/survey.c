@@ -135,6 +135,12 @@ static bool is_in_callees_frames(const struct surveyor *s, const char *address)
            (uintptr_t)address < (uintptr_t)s;
 }
 
+static bool overruns(const struct block *block, const char *address, size_t size)
+{
+    return block->kind == BLOCK_MARGIN ||
+           (block->chart && size > block->size - (size_t)(address - block->start));
+}
+
 static void touch(struct surveyor *s, const char *address, size_t size, enum number number,
                   bool writes)
 {
@@ -148,8 +154,8 @@ static void touch(struct surveyor *s, const char *address, size_t size, enum num
     if (!block && number && s->strayed && !is_in_callees_frames(s, address))
         s->survey->obstacle =
             "it uses numbers in memory of an unknown size, which a library allocated";
-    else if (block && block->chart && size > block->size - (size_t)(address - block->start))
-        s->survey->obstacle = "it goes past the end of an argument's memory";
+    else if (block && overruns(block, address, size))
+        s->survey->obstacle = "it goes outside an argument's memory";
     else if (block && block->chart)
         record(s, block, address, size, number, writes);
     if (s->survey->obstacle)
@@ -243,7 +249,7 @@ static void watch_primal(void *context)
     probe->primal(s->frame);
     blocks_lock();
     EACH(i, s->blocks)
-        if (!s->blocks.at[i]->gone && !s->blocks.at[i]->read_only) {
+        if (!s->blocks.at[i]->gone && s->blocks.at[i]->kind == BLOCK_VARIABLE) {
             list_cells(s, s->blocks.at[i], false);
             list_cells(s, s->blocks.at[i], true);
         }

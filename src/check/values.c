@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { ALIGNMENT = 64, MOST_ELEMENTS = 1 << 24 };
+enum { ALIGNMENT = 64, MOST_ELEMENTS = 1 << 24, MARGIN_BYTES = 1 << 24 };
 
 struct reader {
     struct front *front;
@@ -24,9 +24,11 @@ static char *allocate(struct front *front, size_t size)
 
 static char *allocate_block(struct front *front, size_t size)
 {
-    char *memory = allocate(front, size);
-    blocks_add(memory, size, false);
-    return memory;
+    char *array = allocate(front, size + 2 * MARGIN_BYTES) + MARGIN_BYTES;
+    blocks_add(array - MARGIN_BYTES, MARGIN_BYTES - 1, BLOCK_MARGIN);
+    blocks_add(array, size, BLOCK_VARIABLE);
+    blocks_add(array + size + 1, MARGIN_BYTES - 1, BLOCK_MARGIN);
+    return array;
 }
 
 /* Whether the whole text is an integer that fits in so many bits, signed or not. */
