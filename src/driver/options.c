@@ -1,5 +1,6 @@
 #include "driver/options.h"
 
+#include "driver/downgrade.h"
 #include "support/spelling.h"
 
 #include <ctype.h>
@@ -18,6 +19,7 @@ enum {
     OPTION_EXPECT,
     OPTION_EXPLAIN,
     OPTION_HEADER,
+    OPTION_LLVM_VERSION,
     OPTION_LOAD,
     OPTION_MARKERS_ONLY,
     OPTION_TAPE_BUDGET,
@@ -39,6 +41,7 @@ static const struct option long_options[] = {
     {"function", required_argument, NULL, 'f'},
     {"header", required_argument, NULL, OPTION_HEADER},
     {"help", no_argument, NULL, 'h'},
+    {"llvm-version", required_argument, NULL, OPTION_LLVM_VERSION},
     {"load", required_argument, NULL, OPTION_LOAD},
     {"markers-only", no_argument, NULL, OPTION_MARKERS_ONLY},
     {"output", required_argument, NULL, 'o'},
@@ -72,6 +75,7 @@ static const char usage[] =
     "  -o, --output FILE    .bc is bitcode, .o an object, .s assembly, the rest text\n"
     "                       (default: text on standard output)\n"
     "  -S                   write text whatever the extension\n"
+    "      --llvm-version N write text that LLVM N can read, from 18 to 22\n"
     "      --header FILE    write the C prototypes of the added functions\n"
     "      --derivatives-only\n"
     "                       leave out the input's definitions\n"
@@ -172,6 +176,14 @@ static void take_tape_budget(struct parser *parser)
     parser->options->settings.tape_budget = count << shift;
 }
 
+static void take_llvm_version(struct parser *parser)
+{
+    static const char *const versions[] = {"18", "19", "20", "21", "22"};
+    size_t version =
+        OLDEST_LLVM + choose(parser, "--llvm-version", optarg, versions, COUNT(versions));
+    parser->options->llvm_version = version < OWN_LLVM ? (unsigned)version : 0;
+}
+
 static void take_dependency_option(struct parser *parser)
 {
     if (!strcmp(optarg, "D"))
@@ -249,6 +261,9 @@ static void take_option(struct parser *parser, int option)
         break;
     case OPTION_EXPLAIN:
         options->settings.explain = stdout;
+        break;
+    case OPTION_LLVM_VERSION:
+        take_llvm_version(parser);
         break;
     case OPTION_LOAD:
         PUSH(parser->arena, options->libraries, optarg);

@@ -1,6 +1,7 @@
 #include "driver/output.h"
 
 #include "driver/crash.h"
+#include "driver/downgrade.h"
 #include "driver/files.h"
 #include "driver/renumber.h"
 #include "driver/target.h"
@@ -16,9 +17,13 @@ static bool ends_with(const char *path, const char *ending)
 
 static LLVMMemoryBufferRef print_text(struct front *front, const struct options *options)
 {
+    if (options->llvm_version)
+        downgrade_module(front, options->llvm_version);
     char *printed = LLVMPrintModuleToString(front->module);
     /* With the input's definitions in it, the output keeps the numbers that they came with. */
     const char *text = options->derivatives_only ? renumber(front->arena, printed) : printed;
+    if (options->llvm_version)
+        text = downgrade_text(front->arena, text, options->llvm_version);
     LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
     LLVMDisposeMessage(printed);
     return buffer;
@@ -45,6 +50,9 @@ static LLVMMemoryBufferRef compile(struct front *front, LLVMCodeGenFileType kind
 static LLVMMemoryBufferRef render(struct front *front, const struct options *options,
                                   const char *path)
 {
+    if (ends_with(path, ".bc") && options->llvm_version)
+        diag_report(front->diag, DIAG_ERROR, NULL,
+                    "'--llvm-version' writes text, not bitcode; name a .ll file or add '-S'");
     if (ends_with(path, ".bc"))
         return LLVMWriteBitcodeToMemoryBuffer(front->module);
     if (ends_with(path, ".o") || ends_with(path, ".s"))
