@@ -7,6 +7,7 @@
 #include "report/dump.h"
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
+#include "spaces/roots.h"
 #include "spaces/spaces.h"
 #include "vector/vector.h"
 
@@ -31,7 +32,7 @@ static bool analyze(struct job *job)
     dump_stage(job, STAGE_PREPARE);
     dump_stage(job, STAGE_LIFT);
     dump_stage(job, STAGE_TYPES);
-    const char *objection = spaces_objection(job->p);
+    const char *objection = spaces_admit(job);
     if (objection)
         return refuse(job, objection);
     job->activity = activity_analyze(job->types, job->scratch);
@@ -59,6 +60,7 @@ static void add_reverse_sweep(struct job *job)
     dump_stage(job, STAGE_PLAN);
     dump_stage(job, STAGE_MINCUT);
     memory_defer_frees(job->activity);
+    roots_add(&job->plan);
     struct layout layout = tape_lay_out(&job->plan);
     tape_restore(&layout);
 }
@@ -76,6 +78,9 @@ static bool answer(struct job *job)
     dump_stage(job, STAGE_LINEARIZE);
     if (job->request->mode != MODE_TANGENT)
         add_reverse_sweep(job);
+    const char *objection = spaces_lower(job);
+    if (objection)
+        return refuse(job, objection);
     dump_stage(job, STAGE_LOWER);
     emit_request(job->p, job->request, job->boundary);
     return true;

@@ -5,6 +5,7 @@
 #include "analysis/moves.h"
 #include "analysis/tbaa.h"
 #include "linearize/rules.h"
+#include "spaces/julia.h"
 
 #include <ctype.h>
 
@@ -153,6 +154,8 @@ static void connect_call(struct activities *a, struct op *call)
 static void seed_constant(struct activities *a, struct value *constant)
 {
     LLVMValueRef global = llvm_base_global(constant->constant);
+    if (types_is_absolute(constant->constant))
+        activity_seed_value(a, constant, 0, DOUBT_UNSURE);
     if (!global)
         return;
     if (types_given_shadow(global))
@@ -179,6 +182,8 @@ void activity_connect(struct activities *a, struct op *op)
         seed_constants(a, &op->arm[i]->yields);
     if (!op->region->owner && !op->next)
         seed_constants(a, &op->region->yields);
+    if (julia_owner(op))
+        connect_values(a, julia_owner(op), op->out.at[0], KIND_POINTER, KIND_POINTER);
     enum role role = role_of(a->p, op);
     if (op->code == LLVMLoad || (op->code != LLVMCall && written_address(op)))
         note_address(a, op->in.at[op->code == LLVMStore]);

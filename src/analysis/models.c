@@ -18,6 +18,9 @@
 static const struct model allocators[] = {
     {"malloc valloc _Znwm _Znam _ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t", "n.", '.',
      MODEL_ALLOCATE},
+    {"julia.gc_alloc_obj ijl_gc_alloc_typed jl_gc_alloc_typed adcc.gc.memory adcc.gc.inline_memory",
+     ".n.", '.', MODEL_ALLOCATE},
+    {"adcc.gc.data", "n.", '.', MODEL_ALLOCATE},
     {"calloc", "nn", 'z', MODEL_ALLOCATE},
     {"aligned_alloc memalign", "an", '.', MODEL_ALLOCATE},
     {"_Zn[wa]mSt11align_val_t _Zn[wa]mSt11align_val_tRKSt9nothrow_t" RUST("12", "alloc"), "na.",
@@ -169,6 +172,11 @@ static const struct model inactive[] = {
              "_ZNSt13basic_filebufIc*E[CD][12]Ev _ZNSt13basic_filebufIc*4openE* "
              "_ZNSt13basic_filebufIc*5closeEv _ZNSt12__basic_fileIcED[12]Ev "
              "_ZNKSt12__basic_fileIcE7is_openEv", "o.", '.'),
+
+    /* Julia */
+    INACTIVE("julia.get_pgcstack julia.safepoint julia.typeof julia.write_barrier adcc.gc.hold "
+             "jl_mightalias ijl_box_*int[0-9]* ijl_box_char ijl_isa ijl_subtype ijl_gc_collect "
+             "ijl_gc_safepoint", ".", '.'),
 
     /* Rust */
     INACTIVE("__rust_no_alloc_shim_is_unstable_v2 _R*___rust_no_alloc_shim_is_unstable_v2", ".",

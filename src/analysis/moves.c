@@ -1,6 +1,8 @@
 /* Byte order is little-endian; prepare() refuses other targets. */
 #include "analysis/moves.h"
 
+#include "spaces/julia.h"
+
 /* How far to look through operands. Packing a struct takes a few steps for each member. */
 enum { LOOK_DEPTH = 8 };
 enum { FROM_ZERO = -1, FROM_ELSEWHERE = -2 };
@@ -162,6 +164,8 @@ enum role role_of(const struct program *p, const struct op *op)
     case LLVMAddrSpaceCast:
         return ROLE_ADDRESS;
     default:
+        if (julia_op(op) == JULIA_LOADED || julia_op(op) == JULIA_ADDRESS)
+            return ROLE_ADDRESS;
         return ir_calls(op, "llvm.threadlocal.address.") || ir_calls(op, "llvm.ptrmask.") ||
                        ir_calls(op, "llvm.launder.invariant.group.") ||
                        ir_calls(op, "llvm.strip.invariant.group.")

@@ -12,19 +12,27 @@ enum { SHORT_COPY = 512, LONGEST_PERIOD = 4096 };
 
 static struct place global_object(struct types *t, LLVMValueRef global);
 
-static int64_t constant_gep_offset(struct types *t, LLVMValueRef gep)
+/* Smaller numbers are sentinels, and the addresses of empty arrays. */
+bool types_is_absolute(LLVMValueRef constant)
 {
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
-    uint64_t offset = 0;
-    for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
-        LLVMValueRef operand = LLVMGetOperand(gep, (unsigned)i);
-        int64_t index = LLVMIsAConstantInt(operand) ? LLVMConstIntGetSExtValue(operand) : 0;
-        bool member = i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
-        offset += member ? LLVMOffsetOfElement(t->p->layout, type, (unsigned)index) : 0;
-        type = i > 1 ? llvm_member_type(type, (unsigned)index) : type;
-        offset += member ? 0 : (uint64_t)index * LLVMABISizeOfType(t->p->layout, type);
-    }
-    return (int64_t)offset;
+    enum { LOWEST_ADDRESS = 1 << 16 };
+    bool pointer = false;
+    for (; LLVMIsAGlobalAlias(constant) || LLVMIsAConstantExpr(constant);
+         constant = LLVMGetOperand(constant, 0))
+        pointer |= llvm_is_pointer(LLVMTypeOf(constant));
+    return pointer && LLVMIsAConstantInt(constant) &&
+           LLVMConstIntGetSExtValue(constant) >= LOWEST_ADDRESS;
+}
+
+static struct place absolute_object(struct types *t, LLVMValueRef address)
+{
+    struct place place = {map_get(&t->globals, address), 0};
+    if (place.object)
+        return place;
+    place = objects_new(&t->objects);
+    place.object->reach = REACH_LIBRARY;
+    map_put(t->p->arena, &t->globals, address, place.object);
+    return place;
 }
 
 /* Where a constant points; no object if it is not an address. */
@@ -36,9 +44,11 @@ static struct place constant_target(struct types *t, LLVMValueRef constant)
         return global_object(t, constant);
     if (!LLVMIsAConstantExpr(constant) || LLVMGetConstOpcode(constant) == LLVMSub)
         return (struct place){0};
+    if (LLVMGetConstOpcode(constant) == LLVMIntToPtr && types_is_absolute(constant))
+        return absolute_object(t, constant);
     struct place base = constant_target(t, LLVMGetOperand(constant, 0));
     if (base.object && LLVMGetConstOpcode(constant) == LLVMGetElementPtr)
-        return place_plus(base, constant_gep_offset(t, constant));
+        return place_plus(base, llvm_constant_offset(t->p->layout, constant));
     return base;
 }
 
@@ -323,6 +333,7 @@ static void constrain_computation(struct types *t, struct op *op)
     } else if (role == ROLE_BITS) {
         PUSH(t->p->arena, t->bit_ops, op);
     } else if (role == ROLE_ADDRESS) {
+        op->pure = op->code == LLVMCall;
         EACH(i, op->in)
             types_use(t, op->in.at[i]);
         PUSH(t->p->arena, t->deferred, op);

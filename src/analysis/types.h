@@ -53,6 +53,9 @@ const struct request_parameter *types_parameter(const struct types *t, const str
 /* The global that the input names as a global's shadow, or NULL. */
 LLVMValueRef types_given_shadow(LLVMValueRef global);
 
+/* Whether the constant is an address given as a number, as a JIT gives those of its variables. */
+bool types_is_absolute(LLVMValueRef constant);
+
 /* Shared by the files that make up the analysis. */
 void types_constrain(struct types *t, struct op *op);
 void types_call(struct types *t, struct op *call);

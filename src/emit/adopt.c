@@ -1,6 +1,7 @@
 #include "emit/emit.h"
 
 #include "prepare/import.h"
+#include "spaces/spaces.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -37,12 +38,14 @@ void emit_adopt(struct scratch *s, struct request *const *requests, unsigned cou
 {
     LLVMStripModuleDebugInfo(s->module);
     resolve_hints(s);
+    spaces_resolve(s);
     EACH(i, s->entries)
         LLVMDeleteFunction(s->entries.at[i]);
     llvm_run_passes(s->module, "always-inline");
     EACH_FUNCTION(function, s->module)
         if (!LLVMIsDeclaration(function) && !scratch_original(s, function))
             llvm_run_function_passes(function, "sroa<preserve-cfg>,instsimplify,simplifycfg,adce");
+    spaces_finish(s);
     struct importer importer = {s->host, NULL, original, s};
     for (unsigned i = 0; i < count; i++) {
         if (requests[i]->forward)

@@ -3,6 +3,7 @@
 
 #include "analysis/objects.h"
 #include "emit/lanes.h"
+#include "spaces/julia.h"
 
 #include <math.h>
 #include <string.h>
@@ -140,11 +141,20 @@ static void emit_segment(struct emitter *e, const struct op *op, const LLVMValue
                  arguments);
 }
 
+/* Julia finds the roots in a stack slot by its type. */
+static LLVMTypeRef slot_type(struct emitter *e, const struct op *op, uint64_t bytes)
+{
+    LLVMTypeRef type = LLVMIsAAllocaInst(op->source) ? LLVMGetAllocatedType(op->source) : e->p->i8;
+    if (!julia_holds_reference(type))
+        type = e->p->i8;
+    return LLVMArrayType2(type, bytes / LLVMABISizeOfType(e->p->layout, type));
+}
+
 static LLVMValueRef emit_alloca(struct emitter *e, const struct op *op, LLVMValueRef bytes)
 {
     int64_t count;
     LLVMValueRef slot = !op->region->owner && ir_integer(op->in.at[0], &count)
-                            ? emit_stack_slot(e, LLVMArrayType2(e->p->i8, (uint64_t)count))
+                            ? emit_stack_slot(e, slot_type(e, op, (uint64_t)count))
                             : LLVMBuildArrayAlloca(e->builder, e->p->i8, bytes, "");
     LLVMSetAlignment(slot, op->align);
     return slot;

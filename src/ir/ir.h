@@ -145,6 +145,7 @@ struct program {
     VEC(struct function *) functions;
     unsigned value_count, op_count, region_count;
     struct map constants, lifted;
+    struct spaces *spaces; /* see spaces/spaces.h; NULL for plain host code */
 };
 
 /* These loops fetch the next operation first, so the body may remove the current one. */

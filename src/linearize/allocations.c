@@ -4,6 +4,7 @@
 #include "linearize/linearizer.h"
 
 #include "analysis/calls.h"
+#include "spaces/julia.h"
 
 #include <ctype.h>
 
@@ -147,7 +148,9 @@ static void linearize_library(struct linearizer *l, struct op *call, const struc
 void linearize_modelled(struct linearizer *l, struct op *call)
 {
     const struct model *model = call_model(call);
-    if (model->kind == MODEL_ALLOCATE)
+    if (julia_op(call))
+        linearize_collected(l, call);
+    else if (model->kind == MODEL_ALLOCATE)
         linearize_allocate(l, call);
     else if (model->kind == MODEL_FREE)
         linearize_free(l, call);

@@ -4,6 +4,7 @@
 #include "analysis/moves.h"
 #include "linearize/rules.h"
 #include "runtime/origins.h"
+#include "spaces/julia.h"
 
 #include <math.h>
 
@@ -228,7 +229,7 @@ void linearize_computation(struct linearizer *l, struct op *op)
     } else if (ir_calls(op, "llvm.ptrmask.")) {
         shadow = mirror_by_distance(l, result, op->in.at[0]);
     } else if (role_of(l->p, op) == ROLE_ADDRESS) {
-        shadow = repeat_on_mirrors(l, op, 1);
+        shadow = repeat_on_mirrors(l, op, julia_owner(op) ? 2 : 1);
     } else if (op->code == LLVMFPExt || op->code == LLVMFPTrunc) {
         shadow = tangent_of(l, op->in.at[0]);
         shadow = shadow ? build_cast(&l->b, op->code, shadow, result->type) : NULL;

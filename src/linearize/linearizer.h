@@ -53,4 +53,7 @@ void linearize_alloca(struct linearizer *l, struct op *op);
 void linearize_modelled(struct linearizer *l, struct op *call);
 LLVMValueRef shadow_global(struct linearizer *l, LLVMValueRef global);
 
+/* collected.c */
+void linearize_collected(struct linearizer *l, struct op *call);
+
 #endif

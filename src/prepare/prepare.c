@@ -2,6 +2,7 @@
 #include "prepare/prepare.h"
 
 #include "prepare/embedded.h"
+#include "prepare/objects.h"
 #include "prepare/rewrite.h"
 
 #include <stdlib.h>
@@ -111,9 +112,11 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     for (unsigned i = 0; i < count; i++)
         PUSH(arena, s.entries, add_entry(&s, requests[i]));
     prepare_strip_unreached(&s);
+    rewrite_collector_calls(arena, s.module);
     rewrite_library_calls(arena, s.module);
     rewrite_variadics(arena, s.module);
     prepare_simplify(&s, optimize);
+    rewrite_objects(arena, s.module, optimize);
     rewrite_intrinsics(arena, s.module);
     prepare_unwinding(&s);
     prepare_canonicalize(&s);

@@ -3,6 +3,7 @@
 #include "reverse/tape.h"
 
 #include "ir/build.h"
+#include "spaces/roots.h"
 
 #include <stdlib.h>
 
@@ -56,7 +57,8 @@ static void store(struct layout *l, struct value *value, struct value *record, u
     if (!value->def && record->def && record->region == value->region)
         b = build_after(p, record->def);
     struct value *address = build_offset(&b, record, build_size(&b, offset));
-    build_store(&b, value, address, slot_align(p, value))->access.plane = PLANE_TAPE;
+    build_store(&b, roots_storable(p, value), address, slot_align(p, value))->access.plane =
+        PLANE_TAPE;
     new_home(l, value)->address = address;
 }
 

@@ -11,6 +11,7 @@
 
 #include "analysis/objects.h"
 #include "reverse/mincut.h"
+#include "spaces/julia.h"
 
 /* In quarters of a cycle, roughly. A cached index or address also hides from the loop
  * transformations, and from LLVM's vectoriser, how memory is accessed. */
@@ -125,10 +126,15 @@ static int64_t recompute_cost(const struct value *value)
     return llvm_is_float(value->type) ? COST_FLOAT : COST_INTEGER;
 }
 
+static bool must_be_derived_again(const struct value *value)
+{
+    return julia_is_derived(value) && recompute_cost(value) > 0;
+}
+
 static int64_t cache_cost(const struct program *p, const struct value *value)
 {
     unsigned bytes = ir_bytes(p, value->type);
-    if (!bytes)
+    if (!bytes || must_be_derived_again(value))
         return MINCUT_INFINITE / MOST_WEIGHT / 2;
     bool index = !llvm_is_float(value->type) && bytes >= 4;
     return COST_CACHE + COST_CACHED_BYTE * (int64_t)bytes + (index ? COST_CACHED_INDEX : 0);
@@ -191,7 +197,8 @@ static void settle(struct plan *plan, const struct graph *g, const bool *forward
     unsigned char *fate = &plan->fates[value->id];
     if (*fate > FATE_NEEDED)
         return;
-    bool cached = !plan_is_counter(value) && (!forward_only || forward_only[g->nodes[value->id]]);
+    bool cached = !plan_is_counter(value) && !must_be_derived_again(value) &&
+                  (!forward_only || forward_only[g->nodes[value->id]]);
     *fate = cached ? FATE_CACHED : FATE_RECOMPUTED;
     if (cached || !value->def)
         return;

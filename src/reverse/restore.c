@@ -4,6 +4,7 @@
 
 #include "ir/build.h"
 #include "ir/simplify.h"
+#include "spaces/roots.h"
 
 #include <assert.h>
 
@@ -26,9 +27,10 @@ static struct value *counter_of(struct program *p, struct region *twin)
 static struct value *load_slot(struct builder *b, LLVMTypeRef type, struct value *address)
 {
     uint64_t bytes = LLVMABISizeOfType(b->p->layout, type);
-    struct value *value = build_load(b, type, address, (unsigned)MIN(8, bytes & -bytes));
+    struct value *value =
+        build_load(b, roots_slot_type(b->p, type), address, (unsigned)MIN(8, bytes & -bytes));
     value->def->access.plane = PLANE_TAPE;
-    return value;
+    return build_cast(b, LLVMAddrSpaceCast, value, type);
 }
 
 static struct value *follow_links(struct restorer *r, struct region *twin, struct value *last)

@@ -22,6 +22,7 @@ struct tape {
     struct chunk *current;
     struct deferred *deferred;
     struct table *table;
+    struct frame *roots; /* see collector.c */
 };
 
 typedef void releaser(void *block, uintptr_t second, uintptr_t third);

@@ -47,7 +47,7 @@ OUTLINE struct tape *adcc_tape_open(void)
             tape = __atomic_exchange_n(&adcc_tape_pool[i], NULL, __ATOMIC_ACQUIRE);
     if (!tape)
         tape = (struct tape *)adcc_tape_new_chunk(FIRST_CHUNK);
-    *tape = (struct tape){tape->first, (char *)tape + LINE, tape->first.end, &tape->first, 0, 0};
+    *tape = (struct tape){tape->first, (char *)tape + LINE, tape->first.end, .current = &tape->first};
     return tape;
 }
 

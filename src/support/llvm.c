@@ -34,6 +34,21 @@ LLVMValueRef llvm_base_global(LLVMValueRef constant)
     return LLVMIsAGlobalValue(constant);
 }
 
+int64_t llvm_constant_offset(LLVMTargetDataRef layout, LLVMValueRef gep)
+{
+    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep);
+    uint64_t offset = 0;
+    for (int i = 1; i < LLVMGetNumOperands(gep); i++) {
+        LLVMValueRef operand = LLVMGetOperand(gep, (unsigned)i);
+        int64_t index = LLVMIsAConstantInt(operand) ? LLVMConstIntGetSExtValue(operand) : 0;
+        bool member = i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind;
+        offset += member ? LLVMOffsetOfElement(layout, type, (unsigned)index) : 0;
+        type = i > 1 ? llvm_member_type(type, (unsigned)index) : type;
+        offset += member ? 0 : (uint64_t)index * LLVMABISizeOfType(layout, type);
+    }
+    return (int64_t)offset;
+}
+
 LLVMValueRef llvm_function_of(LLVMValueRef instruction)
 {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));

@@ -25,6 +25,8 @@ bool llvm_is_call(LLVMValueRef value);
 LLVMValueRef llvm_callee(LLVMValueRef call);
 /* The global that a constant is an address in, or NULL. */
 LLVMValueRef llvm_base_global(LLVMValueRef constant);
+/* What the constant indices of a getelementptr add to its address. */
+int64_t llvm_constant_offset(LLVMTargetDataRef layout, LLVMValueRef gep);
 LLVMValueRef llvm_function_of(LLVMValueRef instruction);
 /* The function, variable or alias of that name, or NULL. */
 LLVMValueRef llvm_named(LLVMModuleRef module, const char *name);
