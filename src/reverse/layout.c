@@ -117,7 +117,7 @@ static struct value *lay_out_linked(struct layout *l, struct op *loop, value_lis
     LAST(loop->arm[0]->yields) = record;
     store_all(l, slots, record, LINK_BYTES);
     map_put(p->arena, &l->linked, loop->arm[0], record);
-    return new_home(l, record)->last = LAST(loop->out);
+    return new_home(l, record)->last = loop->out.at[previous->position];
 }
 
 static struct value *lay_out_arm(struct layout *l, struct region *arm, value_list slots)
