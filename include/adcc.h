@@ -5,6 +5,13 @@
  *   C++   y = adcc::gradient(f, adcc::active(s, ds), adcc::active(x, dx), n);
  *         dy = adcc::tangent(f, adcc::active(s, 1.0), adcc::active(x, dx), n);
  *
+ *   C     ADCC_JACOBIAN(J, f, ADCC_INPUT(x, n), ADCC_OUTPUT(y, m), ADCC_CONST(k));
+ *         ADCC_HESSIAN(H, f, ADCC_INPUT(x, n), ADCC_CONST(k));
+ *         ADCC_HVP(hv, v, f, ADCC_INPUT(x, n), ADCC_CONST(k));
+ *   C++   adcc::jacobian(J, f, x, n, y, m, k);
+ *         adcc::hessian(H, f, x, n, k);
+ *         adcc::hvp(hv, v, f, x, n, k);
+ *
  * Names that end in an underscore are not part of the interface. */
 #ifndef ADCC_H
 #define ADCC_H
@@ -14,11 +21,14 @@ extern int adcc_const_ __asm__("enzyme_const");
 extern int adcc_dup_ __asm__("enzyme_dup");
 extern int adcc_add_into_ __asm__("enzyme_adcc_add_into");
 extern int adcc_typed_ __asm__("enzyme_adcc_typed");
+extern int adcc_input_ __asm__("enzyme_adcc_input");
+extern int adcc_output_ __asm__("enzyme_adcc_output");
 extern int adcc_interleave_ __asm__("enzyme_interleave");
 extern int adcc_primal_return_ __asm__("enzyme_primal_return");
 extern int adcc_const_return_ __asm__("enzyme_const_return");
 
 #ifdef __cplusplus
+#include "adcc/matrices.hpp"
 #include "adcc/templates.hpp"
 #else
 #include "adcc/macros.h"

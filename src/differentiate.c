@@ -2,6 +2,7 @@
 #include "differentiate.h"
 
 #include "analysis/memory.h"
+#include "analysis/obstacles.h"
 #include "emit/emit.h"
 #include "lift/lift.h"
 #include "report/dump.h"
@@ -39,6 +40,9 @@ static bool analyze(struct job *job)
     shadows_decide(job->activity);
     dump_stage(job, STAGE_ACTIVITY);
     memory_classify(job->activity);
+    const char *obstacle = request_obstacle(job->activity);
+    if (obstacle)
+        return refuse(job, obstacle);
     return !job->activity->refused;
 }
 

@@ -19,6 +19,32 @@
     ADCC_ENTRY_(fwddiff, f, __VA_ARGS__)((void (*)(void))(f), adcc_typed_,                         \
                                          ADCC_MAP_(ADCC_TANGENT_, __VA_ARGS__))
 
+/* The arrays of a Jacobian or Hessian, with their numbers of elements. */
+#define ADCC_INPUT(x, n) (INPUT, x, n)
+#define ADCC_OUTPUT(y, m) (OUTPUT, y, m)
+
+/* Runs f, and writes the m by n matrix of the derivatives of its output, row by row. */
+#define ADCC_JACOBIAN(matrix, f, ...) ADCC_DRIVER_(jacobian, matrix, f, (matrix), __VA_ARGS__)
+/* Writes the n by n matrix of the second derivatives of f's value. */
+#define ADCC_HESSIAN(matrix, f, ...) ADCC_DRIVER_(hessian, matrix, f, (matrix), __VA_ARGS__)
+/* Writes the product of that matrix with v, without forming it. */
+#define ADCC_HVP(product, v, f, ...)                                                               \
+    ((void)ADCC_SAME_TARGET_(product, v), ADCC_DRIVER_(hvp, product, f, (product, v), __VA_ARGS__))
+
+void __enzyme_adcc_jacobian(void (*)(void), ...);
+void __enzyme_adcc_hessian(void (*)(void), ...);
+void __enzyme_adcc_hvp(void (*)(void), ...);
+
+#define ADCC_LIST_(...) __VA_ARGS__
+#define ADCC_DRIVER_(entry, result, f, operands, ...)                                              \
+    ((void)sizeof((__typeof__((f)(ADCC_MAP_(ADCC_VALUE_, __VA_ARGS__))) *)0),                      \
+     __enzyme_adcc_##entry((void (*)(void))(f), sizeof *(result), ADCC_LIST_ operands,             \
+                           ADCC_MAP_(ADCC_ARRAY_, __VA_ARGS__)))
+#define ADCC_ARRAY_(kind, x, n) ADCC_ARRAY_##kind##_(x, n)
+#define ADCC_ARRAY_CONST_(x, n) adcc_const_, ADCC_SCALAR_(x)
+#define ADCC_ARRAY_INPUT_(x, n) adcc_input_, (x), (long long)(n)
+#define ADCC_ARRAY_OUTPUT_(y, m) adcc_output_, (y), (long long)(m)
+
 #define ADCC_DECLARE_(entry)                                                                       \
     void __enzyme_##entry##_adcc_void(void (*)(void), ...);                                        \
     float __enzyme_##entry##_adcc_float(void (*)(void), ...);                                      \

@@ -78,6 +78,10 @@ void activity_connect_foreign(struct activities *a)
             struct cell *cell = place_cell(place_plus(flow->from, (int64_t)j));
             stored |= cell->carries;
             activity_edge(a, cell, &a->foreign, KIND_ALL, 0);
+            /* The bytes written are wanted too, even if only another pointer reads them. */
+            struct cell *written = place_cell(place_plus(flow->to, (int64_t)j));
+            if (written)
+                activity_edge(a, written, &a->foreign, KIND_ALL, 0);
         }
     }
     EACH(i, a->t->objects.memory) {

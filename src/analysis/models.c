@@ -32,10 +32,15 @@ static const struct model allocators[] = {
      ".", '.', MODEL_FREE},
 };
 
-/* The tape of a derivative that is differentiated in turn. These are known despite their bodies. */
+/* The tape and the table of a derivative that is differentiated in turn. These are known despite
+ * their bodies. The table's boxes count as memory of a library's own. */
 static const struct model own_runtime[] = {
     {"adcc_tape_allocate", ".na", '.', MODEL_ALLOCATE},
-    {"adcc_tape_open adcc_tape_close adcc_stop", ".", '.', MODEL_INACTIVE},
+    {"adcc_tape_open adcc_tape_close adcc_stop adcc_table_write adcc_table_copy adcc_table_box "
+     "adcc_table_real adcc_table_mirror adcc_table_commit adcc_table_seed adcc_table_check "
+     "adcc_table_own adcc_table_disown",
+     ".", '.', MODEL_INACTIVE},
+    {"adcc_table_read", "....w", '.', MODEL_INACTIVE},
 };
 
 /* The mangled name of std::string, as a member function's prefix and as a const one's. */

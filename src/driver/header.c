@@ -52,7 +52,7 @@ static bool is_usable_name(const char *name)
         "explicit|export|extern|false|float|for|friend|goto|if|inline|int|long|mutable|namespace|"
         "new|operator|private|protected|public|register|restrict|return|short|signed|sizeof|static|"
         "struct|switch|template|this|throw|true|try|typedef|typename|union|unsigned|using|virtual|"
-        "void|volatile|while|and|or|not|xor|asm|dresult|seed|tape|";
+        "void|volatile|while|and|or|not|xor|asm|dresult|direction|seed|tape|";
     for (const char *c = name; c && *c; c++)
         if (!isalpha((unsigned char)*c) && *c != '_' && !(c > name && isdigit((unsigned char)*c)))
             return false;
@@ -244,7 +244,11 @@ static const char *parameter_type(struct writer *writer, struct wrapper_paramete
     const char *type = spell(writer, copied ? copied : LLVMTypeOf(LLVMGetParam(primal, index)),
                              writer->source_types[index], writer->names[index], is_primal);
     if (parameter.role == ROLE_ADJOINT || (copied && !is_primal))
-        return join(writer, type, "*");
+        type = join(writer, type, "*");
+    if (parameter.role == ROLE_SHADOW && writer->export->width > 1)
+        return join(writer, type, "const *");
+    if (parameter.role == ROLE_DIRECTION)
+        return arena_printf(writer->arena, "const %s", type);
     if (is_primal && !strcmp(type, "void *") && llvm_attribute(primal, index + 1, "readonly"))
         return "const void *";
     return spell_extended(writer, type, index + 1);
@@ -256,7 +260,14 @@ static const char *parameter_text(struct writer *writer, struct wrapper_paramete
     case ROLE_RESULT:
         return join(writer, result_spelling(writer), "*dresult");
     case ROLE_SEED:
-        return join(writer, result_spelling(writer), "seed");
+        return join(writer, result_spelling(writer),
+                    writer->export->width > 1 ? "const *seed" : "seed");
+    case ROLE_LENGTH:
+        return arena_printf(writer->arena, "uint64_t %s_length", writer->names[parameter.index]);
+    case ROLE_DIRECTION:
+        return join(writer, parameter_type(writer, parameter), "direction");
+    case ROLE_MATRIX:
+        return join(writer, parameter_type(writer, parameter), "dresult");
     case ROLE_TAPE:
         return "void *tape";
     case ROLE_TAPE_RESULT:
@@ -338,7 +349,9 @@ static const char *prototype(struct writer *writer, enum wrapper wrapper)
     EACH(i, signature)
         list = arena_printf(writer->arena, "%s%s%s", list, i ? ", " : "",
                             parameter_text(writer, signature.at[i]));
-    const char *result = wrapper == WRAPPER_REVERSE ? "void" : result_spelling(writer);
+    const char *result = wrapper == WRAPPER_REVERSE || wrapper >= WRAPPER_JACOBIAN
+                             ? "void"
+                             : result_spelling(writer);
     return arena_printf(
         writer->arena, "%s(%s);\n",
         join(writer, result, wrapper_symbol(writer->arena, writer->export, wrapper)), list);

@@ -1,5 +1,6 @@
 /* adcc: reads LLVM IR, answers the requests for derivatives in it, and writes it back. */
 #include "check/check.h"
+#include "composite/composite.h"
 #include "driver/advice.h"
 #include "driver/crash.h"
 #include "driver/header.h"
@@ -57,8 +58,14 @@ static void compile(struct front *front, const struct options *options)
     if (front->diag->errors)
         return;
     value_list primals = {0};
-    EACH(i, exports)
+    EACH(i, exports) {
+        exports.at[i].width = options->width;
         PUSH(front->arena, primals, exports.at[i].primal);
+    }
+    composite_rewrite(front);
+    composite_define_exports(front, exports, options->wrappers);
+    if (front->diag->errors)
+        return;
     expand_marker_calls(front, primals);
     if (front->diag->errors)
         return;

@@ -25,6 +25,7 @@ enum {
     OPTION_TAPE_BUDGET,
     OPTION_VECTOR_MATH,
     OPTION_VERSION,
+    OPTION_WIDTH,
 };
 
 /* The leading - has getopt return inputs in their place, so that it stops only at `--`. */
@@ -48,6 +49,7 @@ static const struct option long_options[] = {
     {"tape-budget", required_argument, NULL, OPTION_TAPE_BUDGET},
     {"vector-math", no_argument, NULL, OPTION_VECTOR_MATH},
     {"version", no_argument, NULL, OPTION_VERSION},
+    {"width", required_argument, NULL, OPTION_WIDTH},
     {0},
 };
 
@@ -61,8 +63,9 @@ static const char usage[] =
     "What to differentiate:\n"
     "  -f, --function NAME[:ACTIVITY,...]\n"
     "                       add derivatives of NAME; an ACTIVITY is active or const\n"
-    "      --emit LIST      which ones: gradient, augmented, reverse, tangent\n"
-    "                       (default: the first three)\n"
+    "      --emit LIST      which ones: gradient, augmented, reverse, tangent,\n"
+    "                       jacobian, hessian, hvp (default: the first three)\n"
+    "      --width N        give the first four N lanes: N derivatives in one call\n"
     "      --markers-only   do not differentiate exported functions by default\n"
     "\n"
     "How:\n"
@@ -184,6 +187,16 @@ static void take_llvm_version(struct parser *parser)
     parser->options->llvm_version = version < OWN_LLVM ? (unsigned)version : 0;
 }
 
+static void take_width(struct parser *parser)
+{
+    char *end;
+    unsigned long width = strtoul(optarg, &end, 10);
+    if (!isdigit((unsigned char)*optarg) || *end || !width || width > MOST_LANES)
+        diag_report(parser->diag, DIAG_ERROR, NULL,
+                    "'--width' takes a number from 1 to %d; not '%s'", MOST_LANES, optarg);
+    parser->options->width = (unsigned)width;
+}
+
 static void take_dependency_option(struct parser *parser)
 {
     if (!strcmp(optarg, "D"))
@@ -270,6 +283,9 @@ static void take_option(struct parser *parser, int option)
         break;
     case OPTION_TAPE_BUDGET:
         take_tape_budget(parser);
+        break;
+    case OPTION_WIDTH:
+        take_width(parser);
         break;
     case OPTION_VECTOR_MATH:
         options->settings.vector_math = true;

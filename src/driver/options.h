@@ -10,9 +10,10 @@ struct options {
     string_list libraries, arguments; /* for --check */
     const char *output;               /* NULL if none was named */
     const char *header, *expected, *dependencies;
-    unsigned wrappers; /* bit 1 << wrapper */
+    unsigned wrappers;     /* bit 1 << wrapper */
     unsigned llvm_version; /* that is to read the text; 0 for our own */
-    bool text;         /* whatever the output's extension */
+    unsigned width;
+    bool text; /* whatever the output's extension */
     bool check, markers_only, derivatives_only, phony_inputs;
     struct settings settings;
 };

@@ -31,7 +31,10 @@ static struct value *box(struct linearizer *l, struct value *content, enum origi
 {
     struct builder *b = &l->b;
     unsigned bytes = ir_bytes(l->p, content->type);
-    struct value *address = build_reserve(b, build_size(b, bytes), ORIGIN_BOX_ALIGN);
+    struct value *address =
+        l->a->request->nested
+            ? build_runtime(b, "adcc_table_box", VALUES(build_tape(b), build_size(b, bytes)))
+            : build_reserve(b, build_size(b, bytes), ORIGIN_BOX_ALIGN);
     if (content->linear && !l->forward)
         build_store(b, build_zero(b, content->type), address, 1);
     build_store(b, content, address, 1);

@@ -5,7 +5,8 @@
 
 #include "request/fit.h"
 
-const char *const wrapper_names[] = {"gradient", "augmented", "reverse", "tangent"};
+const char *const wrapper_names[] = {"gradient", "augmented", "reverse", "tangent",
+                                     "jacobian", "hessian",   "hvp"};
 
 static const enum mode wrapper_modes[] = {MODE_GRADIENT, MODE_SPLIT, MODE_SPLIT, MODE_TANGENT};
 
@@ -29,9 +30,27 @@ static enum activity result_activity(const struct export *export, enum mode mode
     return floats ? default_activity(type, mode) : ACTIVITY_CONST;
 }
 
+static wrapper_parameters driver_signature(struct arena *arena, const struct export *export,
+                                           enum wrapper wrapper)
+{
+    wrapper_parameters list = {0};
+    unsigned array = 0;
+    for (unsigned i = 0; i < LLVMCountParams(export->primal); i++) {
+        PUSH(arena, list, {ROLE_PRIMAL, i});
+        if (export->active[i])
+            PUSH(arena, list, {ROLE_LENGTH, array = i});
+    }
+    if (wrapper == WRAPPER_HVP)
+        PUSH(arena, list, {ROLE_DIRECTION, array});
+    PUSH(arena, list, {ROLE_MATRIX, array});
+    return list;
+}
+
 wrapper_parameters wrapper_signature(struct arena *arena, const struct export *export,
                                      enum wrapper wrapper)
 {
+    if (wrapper >= WRAPPER_JACOBIAN)
+        return driver_signature(arena, export, wrapper);
     enum mode mode = wrapper_modes[wrapper];
     bool in_memory = sret_type(export->primal);
     wrapper_parameters list = {0};
@@ -65,6 +84,7 @@ struct request *export_ask(struct front *front, const struct export *export, enu
         .mode = mode,
         .parameters = NEW_ARRAY(front->arena, struct request_parameter, count),
         .result = result_activity(export, mode),
+        .width = export->width,
         .wants_primal = !llvm_is_void(result_type(export->primal)),
         .optional = export->optional,
     };
@@ -77,28 +97,35 @@ struct request *export_ask(struct front *front, const struct export *export, enu
     return front_ask(front, &wanted);
 }
 
-static LLVMTypeRef wrapper_type(struct front *front, LLVMValueRef primal, enum wrapper wrapper,
-                                wrapper_parameters signature)
+static LLVMTypeRef wrapper_type(struct front *front, const struct export *export,
+                                enum wrapper wrapper)
 {
+    wrapper_parameters signature = wrapper_signature(front->arena, export, wrapper);
+    LLVMValueRef primal = export->primal;
     VEC(LLVMTypeRef) types = {0};
     if (wrapper != WRAPPER_REVERSE && sret_type(primal))
         PUSH(front->arena, types, LLVMTypeOf(LLVMGetParam(primal, 0)));
     EACH(i, signature) {
         enum role role = signature.at[i].role;
         LLVMTypeRef type = LLVMPointerTypeInContext(front->context, 0);
-        if (role == ROLE_PRIMAL || role == ROLE_SHADOW)
+        if (role == ROLE_PRIMAL || (role == ROLE_SHADOW && export->width <= 1))
             type = LLVMTypeOf(LLVMGetParam(primal, signature.at[i].index));
-        PUSH(front->arena, types, role == ROLE_SEED ? result_type(primal) : type);
+        if (role == ROLE_SEED && export->width <= 1)
+            type = result_type(primal);
+        PUSH(front->arena, types,
+             role == ROLE_LENGTH ? LLVMInt64TypeInContext(front->context) : type);
     }
-    LLVMTypeRef result =
-        wrapper == WRAPPER_REVERSE ? LLVMVoidTypeInContext(front->context) : result_type(primal);
+    LLVMTypeRef result = wrapper == WRAPPER_REVERSE || wrapper >= WRAPPER_JACOBIAN
+                             ? LLVMVoidTypeInContext(front->context)
+                             : result_type(primal);
     return LLVMFunctionType(result, types.at, types.count, false);
 }
 
 /* The program may already declare the wrapper, in order to call it. */
-static LLVMValueRef declare_wrapper(struct front *front, const struct export *export,
-                                    const char *symbol, LLVMTypeRef type)
+LLVMValueRef wrapper_declare(struct front *front, const struct export *export, enum wrapper wrapper)
 {
+    const char *symbol = wrapper_symbol(front->arena, export, wrapper);
+    LLVMTypeRef type = wrapper_type(front, export, wrapper);
     enum severity severity = export->optional ? DIAG_WARNING : DIAG_ERROR;
     const char *name = diag_name(front->arena, export->primal);
     LLVMValueRef function = llvm_declare(front->module, symbol, type);
@@ -121,10 +148,27 @@ static LLVMValueRef declare_wrapper(struct front *front, const struct export *ex
     return function;
 }
 
-static struct frame enter(struct front *front, LLVMValueRef primal, LLVMValueRef function,
+/* What the derivative takes for a parameter of a wrapper that has several lanes. */
+static LLVMValueRef load_lanes(struct front *front, const struct export *export,
+                               struct wrapper_parameter parameter, LLVMValueRef value)
+{
+    LLVMValueRef primal = export->primal;
+    if (parameter.role == ROLE_RESULT && sret_type(primal))
+        return build_strided_lanes(front, value, LLVMSizeOf(sret_type(primal)), export->width);
+    if (parameter.role != ROLE_SHADOW && parameter.role != ROLE_SEED)
+        return value;
+    LLVMTypeRef type = parameter.role == ROLE_SEED
+                           ? result_type(primal)
+                           : LLVMTypeOf(LLVMGetParam(primal, parameter.index));
+    return fit_load(front, in_lanes(type, export->width), value);
+}
+
+static struct frame enter(struct front *front, const struct export *export, LLVMValueRef function,
                           wrapper_parameters signature)
 {
     struct frame frame = {0};
+    LLVMValueRef primal = export->primal;
+    build_body(front, function);
     unsigned hidden = LLVMCountParams(function) - signature.count;
     if (hidden) {
         copy_abi(primal, 1, function, 1, false);
@@ -134,9 +178,12 @@ static struct frame enter(struct front *front, LLVMValueRef primal, LLVMValueRef
     EACH(i, signature) {
         struct wrapper_parameter parameter = signature.at[i];
         LLVMValueRef value = LLVMGetParam(function, hidden + i);
+        if (export->width > 1)
+            value = load_lanes(front, export, parameter, value);
         if (parameter.role == ROLE_PRIMAL || parameter.role == ROLE_SHADOW) {
-            copy_abi(primal, parameter.index + 1, function, hidden + i + 1,
-                     parameter.role == ROLE_PRIMAL);
+            if (LLVMIsAArgument(value))
+                copy_abi(primal, parameter.index + 1, function, hidden + i + 1,
+                         parameter.role == ROLE_PRIMAL);
             PUSH(front->arena, frame.arguments, value);
         } else if (parameter.role == ROLE_ADJOINT) {
             PUSH(front->arena, frame.adjoints, value);
@@ -146,14 +193,13 @@ static struct frame enter(struct front *front, LLVMValueRef primal, LLVMValueRef
             *(parameter.role == ROLE_SEED ? &frame.seed : &frame.tape) = value;
         }
     }
-    build_body(front, function);
     return frame;
 }
 
 static LLVMValueRef call_derivative(struct front *front, const struct request *request,
                                     enum wrapper wrapper, struct frame frame)
 {
-    LLVMTypeRef type = result_type(request->primal);
+    LLVMTypeRef type = in_lanes(result_type(request->primal), request->width);
     bool reverse = wrapper == WRAPPER_REVERSE;
     value_list arguments = reverse ? (value_list){0} : frame.arguments;
     if (reverse)
@@ -190,15 +236,13 @@ static void define_wrapper(struct front *front, struct export *export, enum wrap
                            const struct request *request)
 {
     wrapper_parameters signature = wrapper_signature(front->arena, export, wrapper);
-    LLVMValueRef function =
-        declare_wrapper(front, export, wrapper_symbol(front->arena, export, wrapper),
-                        wrapper_type(front, export->primal, wrapper, signature));
+    LLVMValueRef function = wrapper_declare(front, export, wrapper);
     if (!function)
         return;
     if (wrapper != WRAPPER_REVERSE)
         copy_abi(export->primal, LLVMAttributeReturnIndex, function, LLVMAttributeReturnIndex,
                  false);
-    define_body(front, request, wrapper, enter(front, export->primal, function, signature));
+    define_body(front, request, wrapper, enter(front, export, function, signature));
     export->defined |= 1U << wrapper;
 }
 
@@ -206,7 +250,7 @@ static void define_wrapper(struct front *front, struct export *export, enum wrap
 void exports_define(struct front *front, export_list exports, unsigned wrappers)
 {
     struct request **requests = NEW_ARRAY(front->arena, struct request *, exports.count);
-    for (enum wrapper wrapper = 0; wrapper < WRAPPER_COUNT; wrapper++) {
+    for (enum wrapper wrapper = 0; wrapper < WRAPPER_JACOBIAN; wrapper++) {
         if (!(wrappers >> wrapper & 1))
             continue;
         enum mode mode = wrapper_modes[wrapper];

@@ -9,6 +9,10 @@ enum wrapper {
     WRAPPER_AUGMENTED,
     WRAPPER_REVERSE,
     WRAPPER_TANGENT,
+    /* See composite/composite.h: */
+    WRAPPER_JACOBIAN,
+    WRAPPER_HESSIAN,
+    WRAPPER_HVP,
     WRAPPER_COUNT
 };
 extern const char *const wrapper_names[WRAPPER_COUNT];
@@ -19,6 +23,7 @@ struct export
     const char *stem; /* a C identifier; the wrappers' names start with it */
     bool *active;     /* for each IR parameter */
     bool optional;    /* skipped with a warning if it cannot be differentiated */
+    unsigned width;   /* above 1, each derivative is passed as an array of that many */
     unsigned defined; /* bit 1 << wrapper */
 };
 
@@ -45,6 +50,9 @@ enum role {
     ROLE_SEED,        /* the seed of a scalar result */
     ROLE_TAPE,        /* the tape */
     ROLE_TAPE_RESULT, /* a pointer to where the tape goes */
+    ROLE_LENGTH,      /* the number of elements in parameter `index` */
+    ROLE_DIRECTION,   /* what a Hessian is multiplied by, typed like parameter `index` */
+    ROLE_MATRIX,      /* where a Jacobian, Hessian or product goes, likewise */
 };
 
 struct wrapper_parameter {
@@ -58,5 +66,8 @@ typedef VEC(struct wrapper_parameter) wrapper_parameters;
 wrapper_parameters wrapper_signature(struct arena *arena, const struct export *export,
                                      enum wrapper wrapper);
 const char *wrapper_symbol(struct arena *arena, const struct export *export, enum wrapper wrapper);
+/* The wrapper with no body yet; NULL after reporting that its name is taken. */
+LLVMValueRef wrapper_declare(struct front *front, const struct export *export,
+                             enum wrapper wrapper);
 
 #endif

@@ -12,7 +12,8 @@ static const char *spell(struct arena *arena, const struct request *request)
     unsigned count = LLVMCountParams(request->primal);
     char *activities = arena_alloc(arena, count + 1);
     for (unsigned i = 0; i < count; i++)
-        activities[i] = letters[request->parameters[i].activity];
+        activities[i] =
+            request->parameters[i].array_of ? 'a' : letters[request->parameters[i].activity];
     const char *symbol = llvm_name(request->primal);
     const char *width = request->width > 1 ? arena_printf(arena, "%u", request->width) : "";
     return arena_printf(arena, "%s.%s%s.%s.%c%s", *symbol ? symbol : "unnamed",

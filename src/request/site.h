@@ -10,6 +10,7 @@ struct argument {
     LLVMValueRef value;
     value_list shadows;  /* one for each lane, */
     LLVMValueRef stride; /* or the first, and the bytes from each to the next */
+    LLVMValueRef layout; /* a global that is to say whether the lanes are interleaved */
     bool by_reference;
     bool adds_adjoint; /* into what its shadow points to, instead of returning it */
 };
@@ -40,6 +41,9 @@ bool site_parse(struct front *front, struct site *site);
 LLVMTypeRef site_declared_type(const struct site *site);
 /* Needs an answer to the request of every binding. */
 void site_replace(struct front *front, struct site *site);
+/* Puts a call or invoke of `callee` where `old` is, and erases that. */
+void site_redirect(struct front *front, LLVMValueRef old, LLVMValueRef callee,
+                   value_list arguments);
 /* Replaces a call of __enzyme_augmentsize: a tape is always one pointer. */
 void site_replace_size(struct front *front, LLVMValueRef call);
 

@@ -95,6 +95,9 @@ static bool sort_operands(struct parser *parser)
         struct queue *to = parser->given[MARKER_INTERLEAVE] ? &parser->shadows : &parser->arguments;
         if (token.marker == MARKER_UNSUPPORTED)
             return REJECT(parser, "the marker '%s' is not supported", token.name);
+        if (token.marker == MARKER_COMPOSITE)
+            return REJECT(parser, "'%s' does not apply to '%s'", token.name,
+                          entry_name(parser->site->entry));
         if (token.marker == MARKER_UNKNOWN) {
             diag_report(parser->front->diag, DIAG_ERROR, call, "unknown marker '%s'", token.name);
             marker_suggest(parser->front->diag, token.name);
@@ -147,6 +150,19 @@ static bool take_stride(struct parser *parser, struct token token, LLVMTypeRef t
            REJECT(parser, "'%s' must be followed by a stride in bytes", token.name);
 }
 
+/* Only adcc's own drivers write this marker. A number of the array's type follows it, and the
+ * global that receives the layout. */
+static bool take_array(struct parser *parser, struct token token, unsigned index)
+{
+    LLVMValueRef number = take_value(&parser->arguments);
+    LLVMValueRef flag = LLVMIsAGlobalVariable(take_value(&parser->arguments));
+    if (!flag || !llvm_is_integer(LLVMGlobalGetValueType(flag)))
+        return REJECT(parser, "'%s' is for adcc's own use", token.name);
+    parser->binding->wanted.parameters[index].array_of = LLVMTypeOf(number);
+    parser->binding->arguments[index].layout = flag;
+    return true;
+}
+
 /* The marker is followed by the size of the variable that receives the adjoint. Before a pointer it
  * means enzyme_dup. */
 static bool take_add_into(struct parser *parser, struct token token, LLVMTypeRef type,
@@ -184,6 +200,9 @@ static bool take_markers(struct parser *parser, LLVMTypeRef type, unsigned index
             if (size < LLVMStoreSizeOfType(parser->front->layout, type))
                 return REJECT(parser, "'enzyme_byref' gives too few bytes for a '%s'",
                               type_name(parser->front->arena, type));
+        } else if (token.marker == MARKER_ARRAY) {
+            if (!take_array(parser, token, index))
+                return false;
         } else if (marked) {
             return REJECT(parser, "'%s' follows another activity marker", token.name);
         } else if (token.marker == MARKER_ADD_INTO || token.marker == MARKER_DUPV) {

@@ -273,9 +273,7 @@ static void define_adapter(struct adapter *adapter)
     }
 }
 
-/* Puts a call or invoke of `callee` where `old` is, and erases that. */
-static void redirect(struct front *front, LLVMValueRef old, LLVMValueRef callee,
-                     value_list arguments)
+void site_redirect(struct front *front, LLVMValueRef old, LLVMValueRef callee, value_list arguments)
 {
     LLVMTypeRef type = LLVMGlobalGetValueType(callee);
     unsigned count = LLVMGetNumOperandBundles(old);
@@ -298,13 +296,27 @@ static void redirect(struct front *front, LLVMValueRef old, LLVMValueRef callee,
     LLVMInstructionEraseFromParent(old);
 }
 
+static void announce_layouts(const struct binding *binding)
+{
+    for (unsigned i = 0; i < LLVMCountParams(binding->wanted.primal); i++) {
+        LLVMValueRef flag = binding->arguments[i].layout;
+        if (!flag)
+            continue;
+        LLVMSetInitializer(flag, LLVMConstInt(LLVMGlobalGetValueType(flag),
+                                              binding->request->parameters[i].interleaved, false));
+        LLVMSetGlobalConstant(flag, true);
+    }
+}
+
 void site_replace(struct front *front, struct site *site)
 {
     struct adapter adapter = {.front = front, .site = site};
+    EACH(i, site->bindings)
+        announce_layouts(&site->bindings.at[i]);
     choose_operands(&adapter);
     declare_adapter(&adapter);
     define_adapter(&adapter);
-    redirect(front, site->call, adapter.function, adapter.operands);
+    site_redirect(front, site->call, adapter.function, adapter.operands);
 }
 
 void site_replace_size(struct front *front, LLVMValueRef call)
@@ -321,5 +333,6 @@ void site_replace_size(struct front *front, LLVMValueRef call)
         return;
     }
     LLVMTypeRef nothing = LLVMFunctionType(LLVMVoidTypeInContext(front->context), NULL, 0, false);
-    redirect(front, call, llvm_declare(front->module, "llvm.donothing", nothing), (value_list){0});
+    site_redirect(front, call, llvm_declare(front->module, "llvm.donothing", nothing),
+                  (value_list){0});
 }

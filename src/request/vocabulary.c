@@ -6,9 +6,16 @@
 #include <string.h>
 
 static const char *const entries[] = {
-    [ENTRY_AUTODIFF] = ENTRY_PREFIX "autodiff",       [ENTRY_FWDDIFF] = ENTRY_PREFIX "fwddiff",
-    [ENTRY_AUGMENTFWD] = ENTRY_PREFIX "augmentfwd",   [ENTRY_REVERSE] = ENTRY_PREFIX "reverse",
+    [ENTRY_AUTODIFF] = ENTRY_PREFIX "autodiff",
+    [ENTRY_FWDDIFF] = ENTRY_PREFIX "fwddiff",
+    [ENTRY_AUGMENTFWD] = ENTRY_PREFIX "augmentfwd",
+    [ENTRY_REVERSE] = ENTRY_PREFIX "reverse",
     [ENTRY_AUGMENTSIZE] = ENTRY_PREFIX "augmentsize",
+    [ENTRY_BATCH] = ENTRY_PREFIX "batch",
+    [ENTRY_VIRTUALREVERSE] = ENTRY_PREFIX "virtualreverse",
+    [ENTRY_JACOBIAN] = ENTRY_PREFIX "adcc_jacobian",
+    [ENTRY_HESSIAN] = ENTRY_PREFIX "adcc_hessian",
+    [ENTRY_HVP] = ENTRY_PREFIX "adcc_hvp",
 };
 
 static const struct {
@@ -37,8 +44,11 @@ static const struct {
     {"adcc_typed", MARKER_TYPED},       /* adcc.h's calls: no operand is reinterpreted */
     {"dupv", MARKER_DUPV},
     {"dupnoneedv", MARKER_DUPV},
-    {"vector", MARKER_UNSUPPORTED},
-    {"scalar", MARKER_UNSUPPORTED},
+    {"adcc_array", MARKER_ARRAY},
+    {"adcc_input", MARKER_COMPOSITE},
+    {"adcc_output", MARKER_COMPOSITE},
+    {"vector", MARKER_COMPOSITE},
+    {"scalar", MARKER_COMPOSITE},
     {"buffer", MARKER_UNSUPPORTED},
     {"context", MARKER_UNSUPPORTED},
 };
@@ -54,6 +64,11 @@ enum entry entry_of(LLVMValueRef function)
 const char *entry_name(enum entry entry)
 {
     return entries[entry];
+}
+
+bool entry_is_composite(enum entry entry)
+{
+    return entry >= ENTRY_BATCH && entry <= ENTRY_HVP;
 }
 
 static const char *if_prefixed(const char *name)

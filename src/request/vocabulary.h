@@ -14,6 +14,12 @@ enum entry {
     ENTRY_AUGMENTFWD,
     ENTRY_REVERSE,
     ENTRY_AUGMENTSIZE,
+    /* See composite/composite.h: */
+    ENTRY_BATCH,
+    ENTRY_VIRTUALREVERSE,
+    ENTRY_JACOBIAN,
+    ENTRY_HESSIAN,
+    ENTRY_HVP,
 };
 
 enum marker {
@@ -25,6 +31,7 @@ enum marker {
     MARKER_DUPV,
     MARKER_NOT_OVERWRITTEN,
     MARKER_BYREF,
+    MARKER_ARRAY,
     MARKER_ADD_INTO,
     /* For the whole call: */
     MARKER_WIDTH,
@@ -42,12 +49,14 @@ enum marker {
     MARKER_TYPED,
     /* Errors: */
     MARKER_UNSUPPORTED,
+    MARKER_COMPOSITE, /* only a composite entry point takes it */
     MARKER_UNKNOWN,
 };
 
 /* The entry point whose name the function's symbol contains. */
 enum entry entry_of(LLVMValueRef function);
 const char *entry_name(enum entry entry);
+bool entry_is_composite(enum entry entry);
 
 /* The name, with its prefix, of the marker that an operand spells; NULL for an ordinary value. */
 const char *marker_spelled(struct front *front, LLVMValueRef operand);

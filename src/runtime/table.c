@@ -30,6 +30,7 @@ struct table {
     _Alignas(ORIGIN_BOX_ALIGN) char nowhere[WIDEST], poison[WIDEST];
 };
 
+static const _Alignas(ORIGIN_BOX_ALIGN) char nothing[WIDEST];
 static const char poisoned[] = "integer arithmetic on the bits of active data has no derivative";
 
 static void *zeroed(struct tape *tape, uint64_t bytes)
@@ -140,6 +141,13 @@ static char *address_of(uint64_t origin)
     return (char *)(uintptr_t)(origin & ((UINT64_C(1) << ORIGIN_TAG_SHIFT) - 1));
 }
 
+/* A box of a derivative that is differentiated in turn, which must not take it for an allocation:
+ * it cannot see that origins lead there. */
+OUTLINE void *adcc_table_box(struct tape *tape, uint64_t bytes)
+{
+    return adcc_tape_reserve(tape, bytes, ORIGIN_BOX_ALIGN);
+}
+
 /* Where the derivative of a float is, given the origins of its first and last bytes. A program may
  * load a float that it never uses, so the reverse sweep stops only if an adjoint reaches it. */
 OUTLINE char *adcc_table_real(struct tape *tape, uint64_t first, uint64_t last, uint64_t width,
@@ -147,7 +155,7 @@ OUTLINE char *adcc_table_real(struct tape *tape, uint64_t first, uint64_t last, 
 {
     unsigned tag = tag_of(first);
     if ((!first || tag == ORIGIN_MIRROR) && (!last || tag_of(last) == ORIGIN_MIRROR))
-        return table_of(tape)->nowhere;
+        return stop_now ? (char *)nothing : table_of(tape)->nowhere;
     if (last - first == width - 1 && (tag <= ORIGIN_OPAQUE || tag == width || width == 1) &&
         tag != ORIGIN_POISON)
         return address_of(first);
@@ -158,13 +166,19 @@ OUTLINE char *adcc_table_real(struct tape *tape, uint64_t first, uint64_t last, 
     return table_of(tape)->poison;
 }
 
-OUTLINE uint64_t adcc_table_pointer(uint64_t origin, uint64_t primal)
+/* Where the mirror of a pointer is. */
+OUTLINE const char *adcc_table_mirror(uint64_t origin)
 {
-    uintptr_t shadow = 0;
     if (tag_of(origin) == ORIGIN_POISON)
         adcc_stop(poisoned);
-    if (origin && (tag_of(origin) == ORIGIN_SHADOW || tag_of(origin) == ORIGIN_MIRROR))
-        memcpy(&shadow, address_of(origin), sizeof shadow);
+    bool found = origin && (tag_of(origin) == ORIGIN_SHADOW || tag_of(origin) == ORIGIN_MIRROR);
+    return found ? address_of(origin) : nothing;
+}
+
+INLINE uint64_t adcc_table_pointer(uint64_t origin, uint64_t primal)
+{
+    uintptr_t shadow;
+    memcpy(&shadow, adcc_table_mirror(origin), sizeof shadow);
     return shadow ? shadow : primal;
 }
 

@@ -37,8 +37,8 @@ bool vector_is_interleaved(const struct widener *w, const struct value *value)
 
 bool vector_allocates(const struct widener *w, const struct op *op)
 {
-    return op->id >= w->first_op &&
-           (op->code == LLVMAlloca || op->code == OP_RESERVE || call_is(op, MODEL_ALLOCATE));
+    return op->id >= w->first_op && (op->code == LLVMAlloca || op->code == OP_RESERVE ||
+                                     call_is(op, MODEL_ALLOCATE) || ir_calls(op, "adcc_table_box"));
 }
 
 bool vector_has_lanes(const struct widener *w, const struct op *op)

@@ -1,0 +1,106 @@
+/* __enzyme_batch: a loop that calls the function once for each lane, in order. It is LLVM's to
+ * inline and vectorise. */
+#include "composite/rewriter.h"
+
+/* A value for all the lanes, or the address of one for each. */
+struct column {
+    LLVMValueRef shared, lanes;
+};
+
+static bool take_column(struct rewriter *r, unsigned index, unsigned width, struct column *column)
+{
+    struct front *front = r->front;
+    if (rewriter_accept(r, "scalar"))
+        return (column->shared = rewriter_take_argument(r, index));
+    rewriter_accept(r, "vector");
+    value_list lanes = {0};
+    for (unsigned lane = 0; lane < width; lane++) {
+        PUSH(front->arena, lanes, rewriter_take_argument(r, index));
+        if (!LAST(lanes))
+            return false;
+    }
+    LLVMValueRef all = build_lanes(front, lanes);
+    fit_store(front, all, column->lanes = build_slot(front, LLVMTypeOf(all)));
+    return true;
+}
+
+static void call_lane(struct rewriter *r, const struct column *columns, LLVMValueRef results,
+                      LLVMValueRef lane)
+{
+    struct front *front = r->front;
+    LLVMTypeRef in_memory = sret_type(r->primal);
+    value_list arguments = {0};
+    if (in_memory)
+        PUSH(front->arena, arguments,
+             LLVMBuildGEP2(front->builder, in_memory, results, &lane, 1, ""));
+    for (unsigned i = arguments.count; i < LLVMCountParams(r->primal); i++) {
+        LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(r->primal, i));
+        PUSH(front->arena, arguments,
+             columns[i].shared
+                 ? columns[i].shared
+                 : fit_load(front, type,
+                            LLVMBuildGEP2(front->builder, type, columns[i].lanes, &lane, 1, "")));
+    }
+    LLVMValueRef value = build_abi_call(front, r->primal, arguments);
+    if (!llvm_is_void(LLVMTypeOf(value)))
+        fit_store(front, value,
+                  LLVMBuildGEP2(front->builder, LLVMTypeOf(value), results, &lane, 1, ""));
+}
+
+static void call_lanes(struct rewriter *r, const struct column *columns, LLVMValueRef results,
+                       unsigned width)
+{
+    LLVMBuilderRef builder = r->front->builder;
+    LLVMTypeRef word = LLVMInt64TypeInContext(r->front->context);
+    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(builder), add_block(r->front)};
+    LLVMBasicBlockRef done = add_block(r->front);
+    LLVMBuildBr(builder, from[1]);
+    LLVMPositionBuilderAtEnd(builder, from[1]);
+    LLVMValueRef lane = LLVMBuildPhi(builder, word, "");
+    call_lane(r, columns, results, lane);
+    LLVMValueRef lanes[] = {LLVMConstNull(word),
+                            LLVMBuildAdd(builder, lane, LLVMConstInt(word, 1, false), "")};
+    LLVMAddIncoming(lane, lanes, from, 2);
+    LLVMBuildCondBr(
+        builder, LLVMBuildICmp(builder, LLVMIntNE, lanes[1], LLVMConstInt(word, width, false), ""),
+        from[1], done);
+    LLVMPositionBuilderAtEnd(builder, done);
+}
+
+static bool give_results(struct rewriter *r, LLVMTypeRef parts, LLVMValueRef results)
+{
+    struct front *front = r->front;
+    LLVMValueRef buffer = sret_type(r->call) ? LLVMGetParam(r->function, 0) : NULL;
+    LLVMTypeRef declared = buffer ? sret_type(r->call) : LLVMTypeOf(r->call);
+    enum fitting fitting = buffer || LLVMGetFirstUse(r->call)
+                               ? result_fitting(front, MODE_TANGENT, parts, declared, buffer)
+                               : FIT_NOTHING;
+    if (fitting == FIT_NONE)
+        return REJECT(r, "'%s' of '%s' gives '%s', but is declared to return '%s'",
+                      entry_name(r->entry), r->name, type_name(front->arena, parts),
+                      type_name(front->arena, declared));
+    build_return(front,
+                 fit_result(front, fitting, fit_load(front, parts, results), declared, buffer));
+    return true;
+}
+
+bool rewrite_batch(struct rewriter *r)
+{
+    struct front *front = r->front;
+    uint64_t width = 1;
+    if (rewriter_accept(r, "width") && !rewriter_take_constant(r, "the width", &width))
+        return false;
+    if (!width || width > MOST_LANES)
+        return REJECT(r, "'enzyme_width' must be from 1 to %d", MOST_LANES);
+    unsigned count = LLVMCountParams(r->primal);
+    struct column *columns = NEW_ARRAY(front->arena, struct column, count);
+    for (unsigned i = sret_type(r->primal) ? 1 : 0; i < count; i++)
+        if (!take_column(r, i, (unsigned)width, &columns[i]))
+            return false;
+    LLVMTypeRef one = sret_type(r->primal) ? sret_type(r->primal) : result_type(r->primal);
+    LLVMTypeRef all = llvm_is_void(one) ? NULL : in_lanes(one, (unsigned)width);
+    LLVMTypeRef parts = LLVMStructTypeInContext(front->context, &all, all != NULL, false);
+    LLVMValueRef results = build_slot(front, parts);
+    call_lanes(r, columns, results, (unsigned)width);
+    return give_results(r, parts, results);
+}
