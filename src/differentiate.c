@@ -5,7 +5,9 @@
 #include "analysis/obstacles.h"
 #include "emit/emit.h"
 #include "lift/lift.h"
+#include "loops/loops.h"
 #include "report/dump.h"
+#include "report/explain.h"
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
 #include "spaces/roots.h"
@@ -46,6 +48,14 @@ static bool analyze(struct job *job)
     return !job->activity->refused;
 }
 
+/* A derivative that is differentiated again keeps its plain loops, and the outer one transforms
+ * them all. The transformations know one lane and one address space. */
+static bool transforms_loops(const struct job *job)
+{
+    return job->settings->optimize && !job->request->nested && job->request->width <= 1 &&
+           !job->p->spaces;
+}
+
 static void add_reverse_sweep(struct job *job)
 {
     struct program *p = job->p;
@@ -54,6 +64,8 @@ static void add_reverse_sweep(struct job *job)
         drop_needless_guards(p);
     transpose(p, job->request->mode == MODE_GRADIENT, job->boundary.uses_table);
     dump_stage(job, STAGE_TRANSPOSE);
+    if (transforms_loops(job))
+        loops_before_planning(job->activity, job->settings);
     dump_stage(job, STAGE_LOOPS);
     plan_link_twins(p);
     memory_find_reloadable(job->activity);
@@ -63,6 +75,7 @@ static void add_reverse_sweep(struct job *job)
     plan_decide(&job->plan, optimize);
     dump_stage(job, STAGE_PLAN);
     dump_stage(job, STAGE_MINCUT);
+    explain_plan(job);
     memory_defer_frees(job->activity);
     roots_add(&job->plan);
     struct layout layout = tape_lay_out(&job->plan);
@@ -80,8 +93,15 @@ static bool answer(struct job *job)
     if (obstacle)
         return refuse(job, obstacle);
     dump_stage(job, STAGE_LINEARIZE);
+    if (transforms_loops(job))
+        loops_after_linearizing(job->activity);
     if (job->request->mode != MODE_TANGENT)
         add_reverse_sweep(job);
+    else if (transforms_loops(job))
+        loops_before_planning(job->activity, job->settings);
+    if (transforms_loops(job))
+        loops_after_planning(job->activity, job->settings);
+    explain_loops(job);
     const char *objection = spaces_lower(job);
     if (objection)
         return refuse(job, objection);

@@ -46,6 +46,18 @@ enum call_sort call_sort(const struct op *call)
     return call_model(call) ? CALL_MODELLED : CALL_UNKNOWN;
 }
 
+struct value *call_size(struct builder *b, const struct op *call)
+{
+    struct value *bytes = NULL;
+    EACH(i, call->in) {
+        if (model_argument(call_model(call), i) != 'n')
+            continue;
+        struct value *factor = build_resize(b, call->in.at[i], b->p->i64, false);
+        bytes = bytes ? build_binary(b, LLVMMul, bytes, factor) : factor;
+    }
+    return bytes;
+}
+
 /* The memory attribute has a read bit and a write bit for each place: arguments first, then
  * inaccessible memory and errno, then the rest. */
 static uint64_t effects(const struct op *call)

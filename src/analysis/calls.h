@@ -4,6 +4,7 @@
 
 #include "analysis/models.h"
 #include "analysis/types.h"
+#include "ir/build.h"
 
 enum call_sort {
     CALL_LIFTED,   /* its body is part of the program */
@@ -18,6 +19,8 @@ enum call_sort {
 enum call_sort call_sort(const struct op *call);
 const struct model *call_model(const struct op *call);
 bool call_is(const struct op *op, enum model_kind kind);
+/* The bytes that a modelled call allocates or writes; NULL if its model names no size. */
+struct value *call_size(struct builder *b, const struct op *call);
 /* Whether its attributes let the call write memory, or read any but that of its arguments. */
 bool call_may_write(const struct op *call);
 bool call_may_write_through(const struct op *call, unsigned operand);

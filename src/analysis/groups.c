@@ -43,11 +43,26 @@ static struct map find_shared(struct activities *a)
     return shared;
 }
 
+/* A container allocates nothing when it is empty, so its pointer may be null instead. */
+static struct op *maker(struct value *address)
+{
+    struct value *base = ir_base(address);
+    for (struct op *branch; (branch = ir_defined_by(base, OP_IF));) {
+        struct value *x = branch->arm[0]->yields.at[base->position],
+                     *y = branch->arm[1]->yields.at[base->position];
+        bool first = ir_is_zero(y) || ir_is_undefined(y);
+        if (!first && !ir_is_zero(x) && !ir_is_undefined(x))
+            return NULL;
+        base = first ? x : y;
+    }
+    return base->def;
+}
+
 static struct op *only_allocation(const struct object *object)
 {
-    struct op *found = object->addresses.count ? ir_base(object->addresses.at[0])->def : NULL;
+    struct op *found = maker(object->addresses.at[0]);
     EACH(i, object->addresses)
-        if (ir_base(object->addresses.at[i])->def != found)
+        if (maker(object->addresses.at[i]) != found)
             return NULL;
     return found && (found->code == LLVMAlloca || call_is(found, MODEL_ALLOCATE)) ? found : NULL;
 }
@@ -67,6 +82,10 @@ static void classify_op(struct activities *a, struct op *op)
         op->access = primal_access(a, op->in.at[0]);
     else if (op->code == LLVMAlloca || call_is(op, MODEL_ALLOCATE))
         op->access = primal_access(a, op->out.at[0]);
+    bool opaque = op->code == LLVMCall && !op->callee && !op->pure && !op->access.object;
+    for (unsigned i = 0; opaque && i < op->in.count; i++)
+        if (llvm_is_pointer(op->in.at[i]->type) && !op->in.at[i]->constant)
+            PUSH(a->p->arena, op->arguments, types_pointee(a->t, op->in.at[i]).object);
     if (is_memory_copy(op))
         op->source_access = primal_access(a, op->in.at[1]);
     if (op->code == LLVMAlloca)

@@ -75,6 +75,7 @@ struct object {
     unsigned group;        /* objects of different groups never overlap; see memory.h */
     struct op *allocation; /* if each access is visibly to the block that this has just made */
     bool transient;        /* it may be gone when the reverse sweep runs, whatever is done */
+    bool logged;           /* the reverse sweep undoes its stores */
     bool kept;             /* its blocks are not freed until the tape is closed */
 };
 

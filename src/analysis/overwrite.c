@@ -24,7 +24,7 @@ struct timeline {
     struct activities *a;
     struct arena arena;
     struct span *ops, *functions;
-    struct map writes, frees;
+    struct map writes, frees, logged;
     unsigned now;
     /* Keys: any write to the external group, one with no type, one by a library. */
     char external, untyped, library;
@@ -156,6 +156,9 @@ static void record_op(struct timeline *s, const struct op *op)
     } else if (op->access.plane != PLANE_PRIMAL || op->code == LLVMLoad || op->code == LLVMAlloca ||
                call_is(op, MODEL_ALLOCATE)) {
         return;
+    } else if (op->code == LLVMStore && op->access.object->logged && !op->unlogged) {
+        if (!op->undoes)
+            record(s, &s->logged, op->access.object, op);
     } else if (op->code == LLVMStore) {
         record_bytes(s, op, ir_bytes(s->a->p, op->in.at[0]->type));
     } else if (call_is(op, MODEL_FREE)) {
@@ -222,6 +225,11 @@ static bool is_overwritten(struct timeline *s, const struct op *load, struct spa
 {
     struct object *object = load->access.object;
     bool mirror = load->access.plane != PLANE_PRIMAL;
+    /* A logged store has been undone in time, unless it follows the load in the load's region. */
+    const struct op *owner = load->region->owner;
+    struct span rest = {s->ops[load->id].first, owner ? s->ops[owner->id].last : UINT_MAX};
+    if (happens(&s->logged, object, rest) || (mirror && object->logged))
+        return true;
     if (object->transient || caller_may_overwrite(s->a, object) ||
         (mirror && object->globals.count) || happens(&s->writes, object, window) ||
         (object->reach & REACH_LIBRARY && happens(&s->writes, &s->library, window)))

@@ -141,7 +141,8 @@ static void explain_cause(struct activities *a, unsigned cause)
     unsigned index = (unsigned)(types_parameter(a->t, param) - a->request->parameters);
     const char *name = llvm_name(LLVMGetParam(a->request->primal, index));
     diag_report(a->p->diag, DIAG_NOTE, NULL,
-                "the data is active because it depends on argument %u%s", index + 1,
+                "the data is active because it depends on argument %u%s",
+                diag_argument(a->request->primal, index),
                 *name ? arena_printf(a->p->arena, " ('%s')", name) : "");
 }
 

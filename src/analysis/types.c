@@ -235,39 +235,6 @@ static void constrain_store(struct types *t, struct op *op, struct value *value,
     objects_mark(&t->objects, place, bytes, tbaa_kind(op));
 }
 
-/* C does not allow an index into an array member to be negative. */
-static bool index_is_forward(const struct op *gep, unsigned position)
-{
-    LLVMGEPNoWrapFlags flags = gep->verbatim ? LLVMGEPGetNoWrapFlags(gep->source) : 0;
-    return flags & LLVMGEPFlagNUW || (position > 1 && flags & LLVMGEPFlagInBounds) ||
-           types_is_natural(gep->in.at[position]);
-}
-
-static void constrain_address(struct types *t, struct op *op)
-{
-    LLVMTypeRef type = op->code != LLVMGetElementPtr ? NULL
-                       : op->verbatim                ? LLVMGetGEPSourceElementType(op->source)
-                                                     : t->p->i8;
-    struct place place = types_pointee(t, op->in.at[0]);
-    objects_fold(&t->objects, place, ir_calls(op, "llvm.ptrmask."), false);
-    for (unsigned i = 1; type && i < op->in.count; i++) {
-        int64_t index = 0;
-        uint64_t step = types_stride(t, op->in.at[i], &index);
-        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-            place = place_plus(place, (int64_t)LLVMOffsetOfElement(t->p->layout, type, index));
-            type = llvm_member_type(type, (unsigned)index);
-            continue;
-        }
-        type = i > 1 ? LLVMGetElementType(type) : type;
-        uint64_t size = LLVMABISizeOfType(t->p->layout, type);
-        if (step)
-            index = (index % (int64_t)step + (int64_t)step) % (int64_t)step;
-        objects_fold(&t->objects, place, step * size, step && index_is_forward(op, i));
-        place = objects_step(&t->objects, place, (int64_t)((uint64_t)index * size));
-    }
-    objects_unify(&t->objects, types_pointee(t, op->out.at[0]), place);
-}
-
 static void constrain_long_copy(struct types *t, struct op *op)
 {
     struct place to = types_pointee(t, op->in.at[0]), from = types_pointee(t, op->in.at[1]);
@@ -493,7 +460,7 @@ static void apply_deferred(struct types *t)
     for (int copies = 0; copies < 2; copies++)
         EACH(i, t->deferred)
             if (is_memory_copy(t->deferred.at[i]) == copies)
-                (copies ? constrain_long_copy : constrain_address)(t, t->deferred.at[i]);
+                (copies ? constrain_long_copy : types_address)(t, t->deferred.at[i]);
     EACH(i, t->bit_ops)
         constrain_bits(t, t->bit_ops.at[i]);
     for (unsigned i = t->bit_ops.count; i-- > 0;)
@@ -510,6 +477,7 @@ static void find_moved(struct types *t, const struct function *function)
 {
     note_moved(t, &function->body->yields, 0, function->body->yields.count);
     WALK(op, function->body) {
+        types_note_pointers(t, op);
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)
             note_moved(t, &op->arm[i]->yields, 0, op->arm[i]->yields.count);
         if (op->code == LLVMStore)

@@ -35,6 +35,7 @@ struct types {
     struct map guessed;  /* calls whose target only the pointer's type suggests */
     struct map indirect; /* call -> struct indirect */
     struct map moved;    /* values that are copied somewhere, not only computed with */
+    struct map pointed;  /* pointers that are used as they are, not only to add a constant to */
     VEC(const struct request_parameter *) parameters; /* of each leaf */
     VEC(struct op *) deferred, bit_ops, indirect_calls;
 };
@@ -58,6 +59,8 @@ bool types_is_absolute(LLVMValueRef constant);
 
 /* Shared by the files that make up the analysis. */
 void types_constrain(struct types *t, struct op *op);
+void types_note_pointers(struct types *t, const struct op *op);
+void types_address(struct types *t, struct op *op);
 void types_call(struct types *t, struct op *call);
 void types_copy(struct types *t, struct op *op, struct place from, struct place to, uint64_t bytes);
 void types_assign(struct types *t, struct op *op, struct value *from, struct value *to);

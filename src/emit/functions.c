@@ -2,6 +2,7 @@
 #include "emit/emitter.h"
 
 #include <assert.h>
+#include <llvm-c/DebugInfo.h>
 
 static void emit_region(struct emitter *e, const struct region *region);
 
@@ -52,6 +53,24 @@ static void emit_if(struct emitter *e, const struct op *op)
     }
 }
 
+/* A loop's hints are in a node that names itself first. */
+static void keep_rolled(struct emitter *e, LLVMValueRef latch)
+{
+    static const char unroll[] = "llvm.loop.unroll.disable",
+                      vectorized[] = "llvm.loop.isvectorized";
+    LLVMContextRef context = e->p->context;
+    LLVMMetadataRef first = LLVMMDStringInContext2(context, unroll, sizeof unroll - 1);
+    LLVMMetadataRef second[] = {LLVMMDStringInContext2(context, vectorized, sizeof vectorized - 1),
+                                LLVMValueAsMetadata(LLVMConstInt(e->p->i32, 1, false))};
+    LLVMMetadataRef hints[] = {LLVMTemporaryMDNode(context, NULL, 0),
+                               LLVMMDNodeInContext2(context, &first, 1),
+                               LLVMMDNodeInContext2(context, second, 2)};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(context, hints, COUNT(hints));
+    LLVMMetadataReplaceAllUsesWith(hints[0], node);
+    LLVMSetMetadata(latch, llvm_metadata_kind(latch, "llvm.loop"),
+                    LLVMMetadataAsValue(context, node));
+}
+
 static void emit_loop(struct emitter *e, const struct op *op)
 {
     const struct region *body = op->arm[0];
@@ -68,7 +87,9 @@ static void emit_loop(struct emitter *e, const struct op *op)
         op->counted ? LLVMBuildICmp(e->builder, LLVMIntNE, trips, emitted(e, op->in.at[0]), "")
                     : emitted(e, body->yields.at[0]);
     LLVMBasicBlockRef from[] = {before, LLVMGetInsertBlock(e->builder)}, after = emit_block(e);
-    LLVMBuildCondBr(e->builder, again, header, after);
+    LLVMValueRef latch = LLVMBuildCondBr(e->builder, again, header, after);
+    if (op->remainder == REMAINDER_SHORT)
+        keep_rolled(e, latch);
     EACH(i, body->params) {
         LLVMValueRef incoming[] = {i ? emitted(e, op->in.at[i]) : LLVMConstNull(e->p->i64),
                                    i ? emitted(e, body->yields.at[i]) : trips};

@@ -139,6 +139,9 @@ struct value *build_binary(struct builder *b, unsigned code, struct value *x, st
     }
     if (known_left && !known_right && (code == LLVMAdd || code == LLVMMul))
         return build_binary(b, code, y, x);
+    const struct op *taken = ir_defined_by(x, LLVMSub);
+    if (code == LLVMAdd && taken && taken->in.at[1] == y)
+        return taken->in.at[0];
     if (known_right && right == 0 && (code == LLVMAdd || code == LLVMSub || code == LLVMMul))
         return code == LLVMMul ? y : x;
     if (known_right && right == 1 && (code == LLVMMul || code == LLVMUDiv))

@@ -181,6 +181,22 @@ struct value *ir_base(struct value *address)
     return address;
 }
 
+uint64_t ir_gep_scale(const struct program *p, const struct op *gep, unsigned position,
+                      int64_t *offset)
+{
+    LLVMTypeRef type = gep->verbatim ? LLVMGetGEPSourceElementType(gep->source) : p->i8;
+    for (unsigned i = 2; i <= position; i++) {
+        int64_t index = 0;
+        ir_integer(gep->in.at[i], &index);
+        if (i == position && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+            *offset += (int64_t)LLVMOffsetOfElement(p->layout, type, (unsigned)index);
+            return 0;
+        }
+        type = llvm_member_type(type, (unsigned)index);
+    }
+    return LLVMABISizeOfType(p->layout, type);
+}
+
 struct value *ir_address(const struct op *op)
 {
     if (op->code == LLVMLoad)
@@ -259,6 +275,28 @@ bool ir_is_pure(const struct op *op)
         return op->pure;
     return op->code != LLVMLoad && op->code != LLVMAlloca && op->code != OP_RESERVE &&
            !op->arm[0] && !ir_has_effect(op);
+}
+
+bool ir_may_trap(const struct op *op)
+{
+    int64_t divisor;
+    return (op->code == LLVMUDiv || op->code == LLVMSDiv || op->code == LLVMURem ||
+            op->code == LLVMSRem) &&
+           !(ir_integer(op->in.at[1], &divisor) && divisor > 0);
+}
+
+bool ir_calls_library(const struct op *op)
+{
+    static const char *const instructions[] = {
+        "llvm.fmuladd.", "llvm.fma.",    "llvm.fabs.", "llvm.copysign.",
+        "llvm.maxnum.",  "llvm.minnum.", "llvm.sqrt.", "llvm.floor.",
+        "llvm.ceil.",    "llvm.trunc.",  "llvm.rint.",
+    };
+    for (size_t i = 0; i < COUNT(instructions); i++)
+        if (ir_calls(op, instructions[i]))
+            return false;
+    return op->code == LLVMFRem ||
+           (op->code == LLVMCall && op->pure && llvm_is_float(op->out.at[0]->type));
 }
 
 bool ir_has_effect(const struct op *op)

@@ -80,10 +80,15 @@ struct op {
     bool linear;         /* linear in its linear operands and in the adjoints that it touches */
     bool pure;           /* a call that depends on its operands alone and has no effect */
     bool counted;
-    bool guarded;    /* an OP_SCALE that needs its guard */
-    bool reloadable; /* a load that the reverse sweep may repeat */
-    bool after_free; /* but only if its block is kept from being freed */
-    bool apart;      /* the two ranges of an OP_COPY or OP_DRAIN never overlap */
+    bool guarded;      /* an OP_SCALE that needs its guard */
+    bool reloadable;   /* a load that the reverse sweep may repeat */
+    bool after_free;   /* but only if its block is kept from being freed */
+    bool exact;        /* narrow integer arithmetic whose result, if not its parts, never wraps */
+    bool logs, undoes; /* the load and the store of an undo log */
+    bool unlogged;     /* a store that comes too early to need one */
+    bool sunk;         /* a store of the primal's that follows the reverse sweep */
+    enum { NO_REMAINDER, REMAINDER, REMAINDER_SHORT } remainder; /* of a vector loop */
+    bool apart; /* the two ranges of an OP_COPY or OP_DRAIN never overlap */
     bool
         catches; /* a call with three more results: whether it threw, the exception, its selector */
 
@@ -93,6 +98,8 @@ struct op {
     struct access source_access; /* what a copy reads */
     const int *mask;             /* of OP_SHUFFLE */
     struct segment segment;      /* of OP_ZERO and OP_COPY */
+
+    VEC(struct object *) arguments; /* what a call with no body is given pointers to */
 
     /* A call goes to the derivative `callee`, else to `target`, else to its last operand. */
     struct function *callee;
@@ -113,7 +120,8 @@ struct region {
      * twin's values, and those of the regions around the twin, as if they were in scope. */
     struct region *twin, *undone_by;
     struct value *twin_counter; /* of a loop, once the tape is laid out: the iteration undone */
-    const char *remarks;        /* of a loop's body, for --explain */
+    bool fused;                 /* a loop's body that ends in its own reverse */
+    bool releases;              /* it gives back at its end what it takes from the tape */
 };
 
 struct function {
@@ -133,6 +141,12 @@ struct function {
     unsigned id;
 };
 
+/* What --explain says of the loop whose back edge is `source`. */
+struct remark {
+    LLVMValueRef source;
+    const char *text;
+};
+
 /* All that one request is compiled from and into. functions.at[0] is the entry, which nothing in
  * the program calls. */
 struct program {
@@ -146,6 +160,7 @@ struct program {
     unsigned value_count, op_count, region_count;
     struct map constants, lifted;
     struct spaces *spaces; /* see spaces/spaces.h; NULL for plain host code */
+    VEC(struct remark) remarks;
 };
 
 /* These loops fetch the next operation first, so the body may remove the current one. */
@@ -181,6 +196,10 @@ bool ir_inside(const struct value *value, const struct region *region);
 bool ir_within(const struct region *inner, const struct region *outer);
 /* The pointer that an address is computed from by offsets. */
 struct value *ir_base(struct value *address);
+/* What operand `position` of a GEP is multiplied by. For a member of a struct it is 0, and the
+ * member's offset is added to `*offset`. */
+uint64_t ir_gep_scale(const struct program *p, const struct op *gep, unsigned position,
+                      int64_t *offset);
 /* The address that the operation reads or writes; NULL if it is no load, store or accumulation. */
 struct value *ir_address(const struct op *op);
 bool ir_is_loop_body(const struct region *region);
@@ -200,6 +219,10 @@ bool ir_calls(const struct op *op, const char *name);
 
 /* Its results depend on its operands alone, and it has no effect. */
 bool ir_is_pure(const struct op *op);
+/* It is pure, but may not be run where the program would not run it. */
+bool ir_may_trap(const struct op *op);
+/* It is a pure call that takes far longer than an instruction. */
+bool ir_calls_library(const struct op *op);
 /* It must run even if its results are unused. What its arms hold does not count. */
 bool ir_has_effect(const struct op *op);
 

@@ -8,6 +8,7 @@ struct numbering {
     struct arena arena;
     struct map ops;  /* hash of an operation -> the last one seen with it */
     struct map open; /* regions around the walk */
+    bool forwarded;  /* uses that the walk has passed may be out of date */
 };
 
 static void update(value_list *values)
@@ -45,7 +46,7 @@ static bool same(const struct op *x, const struct op *y)
 {
     if (x->code != y->code || x->predicate != y->predicate || x->target != y->target ||
         x->in.count != y->in.count || x->out.at[0]->type != y->out.at[0]->type ||
-        x->linear != y->linear || x->guarded != y->guarded)
+        x->linear != y->linear || x->guarded != y->guarded || x->exact != y->exact)
         return false;
     EACH(i, x->in)
         if (x->in.at[i] != y->in.at[i])
@@ -59,8 +60,7 @@ static bool same(const struct op *x, const struct op *y)
 /* A loop's body always runs, so hoisting speculates nothing, unless it passes a side exit. */
 static void hoist(struct op *op)
 {
-    if (op->code == LLVMUDiv || op->code == LLVMSDiv || op->code == LLVMURem ||
-        op->code == LLVMSRem || (op->code == LLVMCall && op->verbatim))
+    if (ir_may_trap(op) || (op->code == LLVMCall && op->verbatim))
         return;
     unsigned depth = 0;
     EACH(i, op->in)
@@ -79,18 +79,22 @@ static void number(struct numbering *n, struct op *op)
 {
     hoist(op);
     struct op *earlier = map_get(&n->ops, hash(op));
+    if (op->out.at[0]->replacement)
+        return;
     if (earlier && map_get(&n->open, earlier->region) && same(earlier, op))
         ir_replace(op->out.at[0], earlier->out.at[0]);
     else
         map_put(&n->arena, &n->ops, hash(op), op);
 }
 
-static void forward_unchanged(struct op *loop)
+static void forward_unchanged(struct numbering *n, struct op *loop)
 {
     struct region *body = loop->arm[0];
     for (unsigned i = 1; i < loop->in.count; i++) {
         struct value *next = ir_current(body->yields.at[i]);
-        if (next == body->params.at[i] || next == loop->in.at[i]) {
+        if (!body->params.at[i]->replacement &&
+            (next == body->params.at[i] || next == loop->in.at[i])) {
+            n->forwarded = true;
             ir_replace(body->params.at[i], loop->in.at[i]);
             ir_replace(loop->out.at[i], loop->in.at[i]);
         }
@@ -112,11 +116,13 @@ static void visit(struct numbering *n, struct region *region)
     EACH_OP(op, region) {
         update(&op->in);
         if (op->code == OP_LOOP)
-            forward_unchanged(op);
+            forward_unchanged(n, op);
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)
             visit(n, op->arm[i]);
         if (op->code == OP_IF)
             forward_agreed(op);
+        if (op->code == OP_LOOP)
+            forward_unchanged(n, op);
         if (ir_is_pure(op) && op->out.count == 1)
             number(n, op);
     }
@@ -129,7 +135,11 @@ static void visit(struct numbering *n, struct region *region)
 void ir_simplify(struct program *p, struct function *function)
 {
     struct numbering n = {.p = p};
-    visit(&n, function->body);
+    do {
+        n.ops = (struct map){0};
+        n.forwarded = false;
+        visit(&n, function->body);
+    } while (n.forwarded);
     arena_release(&n.arena);
     ir_remove_dead(p, function);
 }

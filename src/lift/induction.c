@@ -6,6 +6,7 @@
 struct progression {
     struct value *first, *step;
     bool may_wrap;
+    bool fits; /* as a signed number */
 };
 
 static bool invariant(struct value *value, const struct op *loop)
@@ -28,8 +29,7 @@ static struct value *when_defined(struct value *value)
 
 static struct value *gep_bytes(struct builder *b, const struct op *gep)
 {
-    uint64_t size =
-        gep->verbatim ? LLVMABISizeOfType(b->p->layout, LLVMGetGEPSourceElementType(gep->source)) : 1;
+    uint64_t size = ir_gep_scale(b->p, gep, 1, NULL);
     return build_binary(b, LLVMMul, build_resize(b, gep->in.at[1], b->p->i64, true),
                         build_size(b, size));
 }
@@ -62,14 +62,19 @@ static struct value *advance(struct builder *b, struct value *from, struct value
 static struct value *term(struct builder *b, struct progression progression, struct value *counter)
 {
     struct value *steps = build_resize(b, counter, progression.step->type, false);
-    return advance(b, progression.first, build_binary(b, LLVMMul, steps, progression.step));
+    struct value *now =
+        advance(b, progression.first, build_binary(b, LLVMMul, steps, progression.step));
+    if (now->def && now != progression.first && now != counter)
+        now->def->exact = progression.fits;
+    return now;
 }
 
 /* No loop runs long enough for a 64-bit variable to wrap round. */
 static bool may_wrap(const struct program *p, const struct op *increment)
 {
     return ir_bytes(p, increment->out.at[0]->type) < 8 &&
-           !(increment->verbatim && (LLVMGetNSW(increment->source) || LLVMGetNUW(increment->source)));
+           !(increment->verbatim &&
+             (LLVMGetNSW(increment->source) || LLVMGetNUW(increment->source)));
 }
 
 static bool match_variable(struct builder *b, const struct op *loop, unsigned position,
@@ -80,6 +85,8 @@ static bool match_variable(struct builder *b, const struct op *loop, unsigned po
     if (match_increment(b, loop, increment, &found->step) != body->params.at[position])
         return false;
     found->first = loop->in.at[position];
+    found->fits = increment->verbatim && increment->code != LLVMGetElementPtr &&
+                  LLVMGetNSW(increment->source);
     found->may_wrap = llvm_is_integer(found->first->type) && may_wrap(b->p, increment);
     return ir_bytes(b->p, found->step->type) <= 8;
 }
@@ -92,7 +99,7 @@ static bool match(struct builder *b, const struct op *loop, struct value *value,
                match_variable(b, loop, value->position, found);
     if (value->def->code == LLVMTrunc && match(b, loop, value->def->in.at[0], found)) {
         *found = (struct progression){build_resize(b, found->first, value->type, true),
-                                      build_resize(b, found->step, value->type, true), true};
+                                      build_resize(b, found->step, value->type, true), true, false};
         return true;
     }
     struct value *amount, *operand = match_increment(b, loop, value->def, &amount);
@@ -144,7 +151,8 @@ static struct value *passes(struct builder *b, struct progression x, struct test
     if (unequal)
         return build_binary(b, LLVMUDiv, distance, stride);
     struct value *spare = test.equal ? stride : build_binary(b, LLVMSub, stride, one);
-    struct value *count = build_binary(b, LLVMUDiv, build_binary(b, LLVMAdd, distance, spare), stride);
+    struct value *count =
+        build_binary(b, LLVMUDiv, build_binary(b, LLVMAdd, distance, spare), stride);
     unsigned below = (test.is_signed ? LLVMIntSLT : LLVMIntULT) + test.equal;
     return build_select(b, build_compare(b, below, low, high), count, build_size(b, 0));
 }
@@ -162,11 +170,40 @@ static void count_trips(struct builder *b, struct op *loop)
     struct progression progression;
     if (!invariant(bound, loop) || !match(b, loop, compare->in.at[swapped], &progression))
         return;
-    struct value *count = passes(b, progression, test_of(compare->predicate, negated, swapped), bound);
+    struct value *count =
+        passes(b, progression, test_of(compare->predicate, negated, swapped), bound);
     if (count) {
         loop->counted = true;
         loop->in.at[0] = build_binary(b, LLVMAdd, count, build_size(b, 1));
         *again = yes;
+    }
+}
+
+static void substitute(value_list *values, const struct value *old, struct value *new)
+{
+    EACH(i, *values)
+        if (values->at[i] == old)
+            values->at[i] = new;
+}
+
+/* An arm that is taken in all iterations or in none, and that leaves a carried value alone, sees
+ * only its first state. LLVM makes such values, starting undefined, of loads that may find nothing.
+ */
+static void settle_in_arm(const struct op *loop, unsigned position)
+{
+    enum { LONGEST_ARM = 16 };
+    const struct value *param = loop->arm[0]->params.at[position],
+                       *next = loop->arm[0]->yields.at[position];
+    const struct op *branch = ir_defined_by(next, OP_IF);
+    for (unsigned i = 0; branch && invariant(branch->in.at[0], loop) && i < 2; i++) {
+        unsigned length = 0;
+        if (branch->arm[i]->yields.at[next->position] != param ||
+            !ir_is_undefined(loop->in.at[position]))
+            continue;
+        substitute(&branch->arm[i]->yields, param, loop->in.at[position]);
+        EACH_OP(op, branch->arm[i])
+            if (length++ < LONGEST_ARM)
+                substitute(&op->in, param, loop->in.at[position]);
     }
 }
 
@@ -178,9 +215,11 @@ static void rewrite_loop(struct program *p, struct op *loop)
     count_trips(&before, loop);
     for (unsigned i = 1; i < body->params.count; i++) {
         struct progression progression;
+        settle_in_arm(loop, i);
         if (match_variable(&before, loop, i, &progression)) {
             struct value *now = term(&inside, progression, body->params.at[0]);
             ir_replace(body->params.at[i], now);
+            progression.fits = false;
             ir_replace(loop->out.at[i], term(&after, progression, loop->out.at[0]));
         }
     }

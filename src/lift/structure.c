@@ -302,7 +302,8 @@ static value_list results(struct structurer *s, LLVMValueRef last)
     bool resumes = last && LLVMIsAResumeInst(last);
     value_list all = {0}, part = {0};
     if (!llvm_is_void(type))
-        part = lifter_leaves(&s->l, last && !resumes ? LLVMGetOperand(last, 0) : LLVMGetPoison(type));
+        part =
+            lifter_leaves(&s->l, last && !resumes ? LLVMGetOperand(last, 0) : LLVMGetPoison(type));
     EACH(i, part)
         PUSH(b->p->arena, all, part.at[i]);
     if (!s->unwinds)
@@ -337,6 +338,13 @@ static void lift_block(struct structurer *s, struct block *block, value_list ent
 static struct value *export(struct builder *b, struct op *loop, struct value *value)
 {
     struct region *body = loop->arm[0];
+    struct op *select = value ? ir_defined_by(value, LLVMSelect) : NULL,
+              *negation = ir_defined_by(body->yields.at[0], LLVMXor);
+    if (select && select->in.at[0] == body->yields.at[0])
+        value = select->in.at[2];
+    else if (select && negation && select->in.at[0] == negation->in.at[0] &&
+             negation->in.at[1] == build_int(b, b->p->i1, 1))
+        value = select->in.at[1];
     if (!value || value->region != body)
         return value;
     for (unsigned i = 1; i < body->yields.count; i++)
@@ -351,7 +359,9 @@ static void lift_loop(struct structurer *s, struct block *header)
 {
     struct builder outside = s->l.b;
     const variable_list *phis = &layout_of(s, header)->variables;
-    outside.source = LLVMGetBasicBlockTerminator(header->llvm);
+    EACH(i, header->predecessors)
+        if (header->predecessors.at[i]->order >= header->order)
+            outside.source = LLVMGetBasicBlockTerminator(header->predecessors.at[i]->llvm);
     struct op *loop = build_loop(&outside, NULL);
     struct region *body = loop->arm[0];
     unsigned mark = s->log.count, open_before = s->open_edges;
@@ -420,7 +430,8 @@ static struct function *lift_anew(struct program *p, struct arena *scratch, LLVM
     struct cfg *cfg = s.l.cfg = cfg_build(scratch, source, s.unwinds);
     if (!can_lift(cfg))
         return NULL;
-    struct function *function = ir_function(p, arena_printf(p->arena, "%s", llvm_name(source)), source);
+    struct function *function =
+        ir_function(p, arena_printf(p->arena, "%s", llvm_name(source)), source);
     function->unwinds = s.unwinds;
     s.l.b = (struct builder){.p = p, .region = function->body};
     s.layouts = NEW_ARRAY(scratch, struct layout, cfg->blocks.count + 1);

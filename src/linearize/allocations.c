@@ -63,19 +63,6 @@ void linearize_alloca(struct linearizer *l, struct op *op)
     adopt_shadow(l, block, shadow, bytes);
 }
 
-/* NULL if the model names no size. */
-static struct value *modelled_size(struct linearizer *l, const struct op *call)
-{
-    struct value *bytes = NULL;
-    EACH(i, call->in) {
-        if (model_argument(call_model(call), i) != 'n')
-            continue;
-        struct value *factor = build_resize(&l->b, call->in.at[i], l->p->i64, false);
-        bytes = bytes ? build_binary(&l->b, LLVMMul, bytes, factor) : factor;
-    }
-    return bytes;
-}
-
 static struct op *repeat_call(struct builder *b, const struct op *call)
 {
     struct op *copy = build_clone(b, call);
@@ -93,7 +80,7 @@ static void linearize_allocate(struct linearizer *l, struct op *call)
     if (!object->dynamic && !activity_kinds(l->a, block))
         return;
     struct value *failed = build_compare(b, LLVMIntEQ, block, null),
-                 *bytes = modelled_size(l, call);
+                 *bytes = call_size(&l->b, call);
     if (call->catches)
         failed = build_select(b, call->out.at[1], call->out.at[1], failed);
     bytes = build_select(b, failed, build_size(b, 0), bytes);
@@ -132,7 +119,7 @@ static void linearize_library(struct linearizer *l, struct op *call, const struc
         struct value *argument = call->in.at[i];
         if (model_argument(model, i) != 'W' || !llvm_is_pointer(argument->type))
             continue;
-        struct value *bytes = modelled_size(l, call);
+        struct value *bytes = call_size(&l->b, call);
         unsigned kinds = cell_active(place_cell(types_pointee(l->a->t, argument))) & KIND_REAL;
         if (bytes || kinds)
             linearize_overwrite(l, argument, bytes ? bytes : build_size(&l->b, kind_width(kinds)));

@@ -8,8 +8,19 @@
 
 #include <math.h>
 
+static bool are_opposite(const struct op *x, const struct op *y)
+{
+    return x && y && x->code == LLVMFCmp && y->code == LLVMFCmp && x->in.at[0] == y->in.at[0] &&
+           x->in.at[1] == y->in.at[1] && (x->predicate ^ y->predicate) == LLVMRealPredicateTrue;
+}
+
 static struct value *add(struct linearizer *l, struct value *x, struct value *y)
 {
+    struct op *first = x ? ir_defined_by(x, LLVMSelect) : NULL,
+              *second = y ? ir_defined_by(y, LLVMSelect) : NULL;
+    if (first && second && ir_is_zero(first->in.at[2]) && ir_is_zero(second->in.at[2]) &&
+        are_opposite(first->in.at[0]->def, second->in.at[0]->def))
+        return build_select(&l->b, first->in.at[0], first->in.at[1], second->in.at[1]);
     return x && y ? build_binary(&l->b, LLVMFAdd, x, y) : x ? x : y;
 }
 

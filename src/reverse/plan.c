@@ -99,14 +99,6 @@ static bool is_discontinuous(const struct op *op)
     return false;
 }
 
-static bool is_cheap_call(const struct op *op)
-{
-    return !llvm_is_float(op->out.at[0]->type) || ir_calls(op, "llvm.fmuladd.") ||
-           ir_calls(op, "llvm.fma.") || ir_calls(op, "llvm.fabs.") ||
-           ir_calls(op, "llvm.copysign.") || ir_calls(op, "llvm.maxnum.") ||
-           ir_calls(op, "llvm.minnum.");
-}
-
 /* Negative if the value cannot be recomputed. */
 static int64_t recompute_cost(const struct value *value)
 {
@@ -121,7 +113,7 @@ static int64_t recompute_cost(const struct value *value)
     if (op->code == LLVMFDiv || op->code == LLVMSDiv || op->code == LLVMUDiv ||
         op->code == LLVMSRem || op->code == LLVMURem || ir_calls(op, "llvm.sqrt."))
         return op->in.at[op->in.count - 1]->constant ? COST_FLOAT : COST_DIVISION;
-    if (op->code == LLVMFRem || (op->code == LLVMCall && !is_cheap_call(op)))
+    if (ir_calls_library(op))
         return COST_CALL;
     return llvm_is_float(value->type) ? COST_FLOAT : COST_INTEGER;
 }

@@ -286,6 +286,8 @@ static void transpose_region(struct transposer *t, struct op *last)
             transpose_if(t, op);
         else if (op->code == OP_LOOP)
             transpose_loop(t, op);
+        else if (op->undoes)
+            build_clone(&t->b, op);
         else if (op->linear && op->code == LLVMCall)
             transpose_call(t, op);
         else if (op->linear && !op->out.count)
@@ -347,7 +349,7 @@ static void strip_region(struct op *last)
             ir_filter_values(&op->out, &op->out, 0, is_not_linear, NULL);
             op->in.at[op->in.count++] = frame;
             op->linear = false;
-        } else if (op->linear) {
+        } else if (op->linear || op->undoes) {
             ir_remove(op);
         }
     }
@@ -369,9 +371,7 @@ static void finish_function(struct program *p, struct function *f, struct interf
         f->frame = ir_param(p, body, p->ptr, false);
     else
         append(p, &body->params, interface.seeds);
-    /* A second pass forwards the adjoints of sums through loops whose ifs the first has settled. */
-    for (int pass = 0; pass < 2; pass++)
-        ir_simplify(p, f->reverse ? f->reverse : f);
+    ir_simplify(p, f->reverse ? f->reverse : f);
 }
 
 void transpose(struct program *p, bool joined, bool uses_table)

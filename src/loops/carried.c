@@ -1,0 +1,103 @@
+/* Values that are carried round a loop for no better reason than saving a load. In the reverse
+ * sweep each would chain the iterations together, and have to be cached. */
+#include "loops/nest.h"
+
+enum { LOOK_BACK = 256 };
+
+static bool may_write(struct nest *n, const struct op *op, const struct op *load)
+{
+    struct touch read = {load, load->access, EFFECT_READ};
+    touch_list touches = {0};
+    nest_touches(n, op, &touches);
+    EACH(i, touches)
+        if (touches.at[i].effects != EFFECT_READ && touches_may_overlap(&read, &touches.at[i]))
+            return true;
+    return n->budget < 0;
+}
+
+/* Whether what the load read is still there when the loop ends. */
+static bool lasts_through(struct nest *n, const struct op *load, const struct op *loop)
+{
+    const struct op *op = loop;
+    for (unsigned i = 0; op != load; i++) {
+        if (i == LOOK_BACK || may_write(n, op, load))
+            return false;
+        while (!op->previous && !ir_is_loop_body(op->region) && op->region->owner)
+            op = op->region->owner;
+        if (!(op = op->previous))
+            return false;
+    }
+    return true;
+}
+
+/* LLVM turns a[i - 1] into the previous iteration's a[i]. This turns it back. */
+static bool reload(struct nest *n, struct op *loop, unsigned position)
+{
+    struct algebra *g = &n->g;
+    struct region *body = loop->arm[0];
+    struct value *counter = body->params.at[0], *param = body->params.at[position];
+    struct op *next = ir_defined_by(ir_current(body->yields.at[position]), LLVMLoad);
+    const struct op *first = ir_defined_by(loop->in.at[position], LLVMLoad);
+    if (param->replacement || !next || !first || next->region != body || !next->access.object ||
+        ir_has_effect(next))
+        return false;
+    const struct poly *address = poly_of(g, next->in.at[0]);
+    int64_t step, gap;
+    if (!poly_is_number(poly_slope(g, address, counter), &step) ||
+        poly_atom_inside(address, body, counter) ||
+        !poly_differ_by(g, poly_substitute(g, address, counter, poly_number(g, -1)),
+                        poly_of(g, first->in.at[0]), &gap) ||
+        gap || !lasts_through(n, first, loop))
+        return false;
+    struct builder b = build_at_start(n->p, body);
+    struct value *distance = build_binary(&b, LLVMMul, counter, build_int(&b, n->p->i64, step));
+    struct value *earlier = build_offset(&b, first->in.at[0], distance);
+    struct op *load = build_clone(&b, first);
+    load->in.at[0] = earlier;
+    load->align = MIN(first->align, next->align);
+    load->verbatim &= load->align == first->align;
+    load->access = next->access;
+    load->access.offset -= step;
+    ir_replace(param, load->out.at[0]);
+    return true;
+}
+
+/* A running maximum's tangent is that of one element, so the loop carries its address instead. */
+static void carry_address(struct nest *n, struct op *loop, unsigned position)
+{
+    struct region *body = loop->arm[0];
+    struct value *param = body->params.at[position], *result = loop->out.at[position];
+    const struct op *select = ir_defined_by(body->yields.at[position], LLVMSelect);
+    unsigned kept = select && select->in.at[1] == param ? 1 : 2;
+    const struct op *load = select && select->in.at[kept] == param
+                                ? ir_defined_by(select->in.at[3 - kept], LLVMLoad)
+                                : NULL;
+    if (!param->linear || !load || !load->access.object || llvm_lanes(select->in.at[0]->type) > 1 ||
+        (loop->region->loop_depth && load->access.object->allocation) || may_write(n, loop, load))
+        return;
+    struct builder b = build_at_end(&(struct builder){.p = n->p}, body),
+                   after = build_after(n->p, loop);
+    struct value *null = build_zero(&b, load->in.at[0]->type),
+                 *where = build_carry(&b, loop, null, false);
+    LAST(body->yields) = build_select(&b, select->in.at[0], kept == 1 ? where : load->in.at[0],
+                                      kept == 1 ? load->in.at[0] : where);
+    struct op *branch = build_if(&after, build_compare(&after, LLVMIntNE, LAST(loop->out), null));
+    b = build_at_end(&after, branch->arm[0]);
+    struct op *late = build_clone(&b, load);
+    late->in.at[0] = LAST(loop->out);
+    ir_replace(result, build_merge(&after, branch, late->out.at[0], loop->in.at[position]));
+    nest_remark(n, body, "only the place of its extreme is kept");
+}
+
+void simplify_carried(struct nest *n)
+{
+    WALK(op, n->function->body) {
+        for (bool changed = op->code == OP_LOOP; changed && n->budget >= 0;) {
+            changed = false;
+            for (unsigned i = 1; i < op->in.count; i++)
+                changed |= reload(n, op, i);
+        }
+        for (unsigned i = op->code == OP_LOOP ? op->in.count : 0; i-- > 1;)
+            carry_address(n, op, i);
+    }
+}

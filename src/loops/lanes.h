@@ -1,0 +1,54 @@
+/* Running several iterations of a loop at once, each in a lane of its own. vectorize.c decides, and
+ * widen.c builds. Every lane does its own iteration's operations in their order. */
+#ifndef ADCC_LOOPS_LANES_H
+#define ADCC_LOOPS_LANES_H
+
+#include "loops/nest.h"
+
+/* What becomes of a value that the loop carries. */
+enum carriage {
+    CARRY_LAST,    /* no iteration reads it */
+    CARRY_SUM,     /* each lane has a partial sum */
+    CARRY_ORDERED, /* a sum of the primal's: the lanes' terms are added one by one */
+};
+
+/* Accesses with one slope, whose addresses differ by constants. */
+struct cluster {
+    struct touch touch; /* the effects are those of all its members */
+    const struct poly *address, *slope;
+    int64_t low, high; /* the bytes that one iteration touches, from `address` */
+    op_list members;
+};
+
+struct lanes {
+    struct nest *n;
+    struct op *loop;
+    struct region *body;
+    struct value *index;
+    unsigned width, register_lanes;
+    enum carriage *carriages;
+    struct map varying;  /* values that differ between lanes */
+    struct map privates; /* objects of which each lane gets its own */
+    struct map cluster_of;
+    VEC(struct cluster *) clusters;
+    VEC(struct cluster *) tests; /* pairs that must be found apart at run time */
+};
+
+bool lanes_vary(const struct lanes *l, const struct value *value);
+/* Whether some lanes may skip the region while others run it. */
+bool lanes_diverge(const struct lanes *l, const struct region *region);
+bool lanes_private(const struct lanes *l, const struct op *op);
+/* The distance between neighbouring lanes' addresses, if it is the same all through the loop. */
+const struct poly *lanes_slope(const struct lanes *l, struct value *address);
+LLVMTypeRef accessed_type(const struct op *op);
+/* Whether the call has a form for vectors. */
+bool is_elementwise(const struct op *call);
+
+/* NULL if the iterations may run in any order, given the `tests`; else why not. */
+const char *lanes_find_dependences(struct lanes *l);
+/* Whether the tests hold. */
+struct value *lanes_test(struct lanes *l, struct builder *b);
+/* Puts a vector loop before the loop, which is left with the remaining iterations. */
+void lanes_widen(struct lanes *l);
+
+#endif

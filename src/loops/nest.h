@@ -1,0 +1,97 @@
+/* What the transformations of loops share. */
+#ifndef ADCC_LOOPS_NEST_H
+#define ADCC_LOOPS_NEST_H
+
+#include "loops/loops.h"
+#include "loops/polynomial.h"
+
+typedef VEC(struct op *) op_list;
+
+struct nest {
+    struct activities *a;
+    struct program *p;
+    const struct settings *settings;
+    struct algebra g;
+    struct arena arena;
+    /* Of the function being transformed, as of the last nest_survey(). */
+    struct function *function;
+    struct map times;    /* operation -> its span */
+    struct map accesses; /* object -> op_list, for the whole program */
+    int64_t budget;      /* operations that may still be looked at or added */
+};
+
+struct span {
+    unsigned first, last;
+};
+
+enum effect {
+    EFFECT_READ = 1 << 0,
+    EFFECT_WRITE = 1 << 1,
+    EFFECT_ADD = 1 << 2,     /* an accumulation, which commutes with others */
+    EFFECT_UNKNOWN = 1 << 3, /* on anything at all */
+};
+
+struct touch {
+    const struct op *op;
+    struct access access;
+    unsigned effects;
+};
+
+typedef VEC(struct touch) touch_list;
+
+/* nest.c */
+void nest_survey(struct nest *n, struct function *function);
+/* All zero for an operation that is newer than the survey. */
+struct span nest_span(const struct nest *n, const struct op *op);
+/* Adds what the operation, those under it and the functions that they call do to memory. */
+void nest_touches(struct nest *n, const struct op *op, touch_list *touches);
+bool touches_may_overlap(const struct touch *x, const struct touch *y);
+/* Counts the operations in a region against the budget; false once that is spent. */
+bool nest_afford(struct nest *n, const struct region *region);
+void nest_remark(struct nest *n, struct region *body, const char *text);
+/* Whether only the request's own code knows of the object, and its blocks can be made to last. */
+bool nest_owns(const struct object *object);
+/* Whether a load or a store is volatile or atomic. */
+bool nest_is_ordered(const struct op *access);
+/* Whether the polynomial can be computed just before the operation. */
+bool nest_in_scope(const struct nest *n, const struct poly *x, const struct op *before);
+bool has_inner_loop(const struct region *body);
+/* The size of the block that an alloca or an allocator makes. */
+const struct poly *allocation_bytes(struct nest *n, const struct op *allocation);
+struct value *allocation_size(struct builder *b, const struct op *allocation);
+/* Whether the carried value is only ever added to; if so `sum` has all its intermediate states. */
+bool is_sum(struct nest *n, const struct op *loop, unsigned position, struct map *sum);
+
+/* clone.c. A copier maps values and regions to their copies; what it lacks stays as it is. */
+struct copier {
+    struct program *p;
+    struct map copies;
+};
+
+struct value *copied(const struct copier *c, struct value *value);
+struct op *copy_op(struct copier *c, struct builder *b, const struct op *op);
+/* Moves an operation into an arm. Its results become new values, and the old ones are returned. */
+value_list move_into(struct program *p, struct op *op, struct region *arm);
+/* Makes a value from move_into() a result of the `if`. */
+void merge_as(struct program *p, struct op *branch, struct value *result, struct value *x,
+              struct value *y);
+/* Makes a loop count from `first` on; `first` must be in scope before it. */
+void shift_counter(struct program *p, struct op *loop, struct value *first);
+
+/* privacy.c. Whether no iteration of the loop sees what was in the object before it began, and
+ * nothing after the loop sees what the loop left. */
+bool is_private(struct nest *n, const struct object *object, const struct op *loop);
+
+void simplify_carried(struct nest *n);
+void sink_tangents(struct nest *n);
+void take_seeds_early(struct nest *n);
+void sink_last_stores(struct nest *n);
+void fuse_loops(struct nest *n);
+void checkpoint_loops(struct nest *n);
+void add_undo_logs(struct nest *n);
+void drop_undo_log(struct nest *n, struct object *object);
+void cancel_round_trips(struct nest *n, struct region *region);
+/* `outer`: before planning, and loops that hold others too. */
+void vectorize_loops(struct nest *n, struct region *region, bool outer);
+
+#endif

@@ -1,0 +1,338 @@
+/* Which loops are run in lanes. Before planning these are reductions, with whatever loops they
+ * hold: LLVM vectorises innermost loops only. Afterwards they are the innermost loops of the
+ * reverse sweep, which LLVM does not know may run upwards, or that their accumulations commute. */
+#include "loops/lanes.h"
+
+#include "analysis/calls.h"
+#include "analysis/moves.h"
+
+#include <string.h>
+
+/* A loop that holds others takes JAM registers for each value, to hide latency and to share the
+ * cost of adding lanes up. Gains are estimated speed-ups, below which LLVM does as well. */
+enum { JAM = 4, ASSUMED_TRIPS = 8, CALL_COST = 12, MOST_OPERATIONS = 1500 };
+#define LEAST_GAIN 1.3
+#define LEAST_OUTER_GAIN 1.8
+
+bool lanes_vary(const struct lanes *l, const struct value *value)
+{
+    return map_get(&l->varying, value);
+}
+
+bool lanes_diverge(const struct lanes *l, const struct region *region)
+{
+    for (; region != l->body; region = ir_parent(region))
+        if (region->owner->code == OP_IF && lanes_vary(l, region->owner->in.at[0]))
+            return true;
+    return false;
+}
+
+bool lanes_private(const struct lanes *l, const struct op *op)
+{
+    return op->access.object && map_get(&l->privates, op->access.object);
+}
+
+LLVMTypeRef accessed_type(const struct op *op)
+{
+    return (op->code == LLVMLoad ? op->out : op->in).at[0]->type;
+}
+
+const struct poly *lanes_slope(const struct lanes *l, struct value *address)
+{
+    const struct poly *x = poly_of(&l->n->g, address), *slope = poly_slope(&l->n->g, x, l->index);
+    for (unsigned i = 0; i < x->count; i++)
+        for (unsigned j = 0; j < POLY_DEGREE && x->terms[i].atoms[j]; j++)
+            if (x->terms[i].atoms[j] != l->index && lanes_vary(l, x->terms[i].atoms[j]))
+                return NULL;
+    return slope && !poly_atom_inside(slope, l->body, NULL) ? slope : NULL;
+}
+
+bool is_elementwise(const struct op *call)
+{
+    EACH(i, call->in)
+        if (call->in.at[i]->type != call->out.at[0]->type)
+            return false;
+    return LLVMGetIntrinsicID(call->target) && !ir_calls(call, "llvm.x86.") &&
+           !ir_calls(call, "llvm.aarch64.") && !ir_calls(call, "llvm.expect.");
+}
+
+static bool any_varies(const struct lanes *l, const value_list *values)
+{
+    EACH(i, *values)
+        if (lanes_vary(l, values->at[i]))
+            return true;
+    return false;
+}
+
+static bool vary(struct lanes *l, struct value *value, bool varies)
+{
+    return varies && map_add(&l->n->arena, &l->varying, value);
+}
+
+static void find_varying(struct lanes *l)
+{
+    EACH(i, l->body->params)
+        vary(l, l->body->params.at[i], true);
+    for (bool changed = true; changed;) {
+        changed = false;
+        WALK(op, l->body)
+            EACH(i, op->out) {
+                bool varies = op->arm[0] ? i < op->arm[0]->yields.count &&
+                                               lanes_vary(l, op->arm[0]->yields.at[i])
+                                         : any_varies(l, &op->in) || lanes_private(l, op);
+                if (op->code == OP_IF)
+                    varies |=
+                        lanes_vary(l, op->in.at[0]) || lanes_vary(l, op->arm[1]->yields.at[i]);
+                if (op->code == OP_LOOP)
+                    changed |=
+                        vary(l, op->arm[0]->params.at[i], varies |= lanes_vary(l, op->in.at[i]));
+                changed |= vary(l, op->out.at[i], varies);
+            }
+    }
+}
+
+static bool is_unread(const struct lanes *l, const struct value *param)
+{
+    EACH(i, l->body->yields)
+        if (l->body->yields.at[i] == param)
+            return false;
+    WALK(op, l->body) {
+        EACH(i, op->in)
+            if (op->in.at[i] == param)
+                return false;
+        for (unsigned j = 0; j < 2 && op->arm[j]; j++)
+            EACH(i, op->arm[j]->yields)
+                if (op->arm[j]->yields.at[i] == param)
+                    return false;
+    }
+    return true;
+}
+
+/* The primal's order can be kept if an iteration adds one term at most. */
+static bool classify_sum(struct lanes *l, unsigned position, const struct map *sum)
+{
+    unsigned terms = 0;
+    bool strict = false;
+    WALK(op, l->body) {
+        if (op->arm[0] || op->code == LLVMSelect || op->out.count != 1 ||
+            !map_get(sum, op->out.at[0]))
+            continue;
+        terms += 1 + (op->region->loop_depth > l->body->loop_depth || ir_calls(op, "llvm.fma."));
+        strict |= op->verbatim && !(LLVMGetFastMathFlags(op->source) & LLVMFastMathAllowReassoc);
+    }
+    l->carriages[position] = strict ? CARRY_ORDERED : CARRY_SUM;
+    return !strict || terms == 1;
+}
+
+static const char *classify_carried(struct lanes *l)
+{
+    l->carriages = NEW_ARRAY(&l->n->arena, enum carriage, l->loop->in.count);
+    for (unsigned i = 1; i < l->loop->in.count; i++) {
+        struct map sum = {0};
+        if (!l->body->twin && is_unread(l, l->body->params.at[i]))
+            continue;
+        if (!is_sum(l->n, l->loop, i, &sum))
+            return "each iteration depends on the one before";
+        if (!classify_sum(l, i, &sum))
+            return "the terms of its sum must be added in order";
+    }
+    return NULL;
+}
+
+static void find_privates(struct lanes *l)
+{
+    struct map tried = {0};
+    WALK(op, l->body) {
+        struct object *object = op->access.object;
+        if (object && op->code != LLVMLoad && op->code != OP_ACCUMULATE &&
+            map_add(&l->n->arena, &tried, object) && object->allocation &&
+            !ir_within(object->allocation->region, l->body) &&
+            nest_in_scope(l->n, allocation_bytes(l->n, object->allocation), l->loop) &&
+            is_private(l->n, object, l->loop))
+            map_add(&l->n->arena, &l->privates, object);
+    }
+}
+
+static bool can_widen(const struct lanes *l, const struct op *op)
+{
+    bool varies = any_varies(l, &op->in) || any_varies(l, &op->out);
+    for (unsigned i = 0; varies && i < op->in.count + op->out.count; i++) {
+        LLVMTypeRef type = (i < op->in.count ? op->in.at[i] : op->out.at[i - op->in.count])->type;
+        if (llvm_scalar_type(type) != type || ir_bytes(l->n->p, type) > 8 ||
+            (llvm_is_pointer(type) && type != l->n->p->ptr))
+            return false;
+    }
+    if (op->code == OP_LOOP)
+        return !lanes_vary(l, op->in.at[0]) && !lanes_vary(l, op->arm[0]->yields.at[0]);
+    if (op->code == OP_ABANDON)
+        return !op->exit && !varies;
+    if (ir_address(op))
+        return !lanes_private(l, op) ||
+               (op->access.plane != PLANE_EITHER && !lanes_vary(l, ir_address(op)) &&
+                LLVMSizeOfTypeInBits(l->n->p->layout, accessed_type(op)) % 8 == 0);
+    if (op->code == OP_ZERO || is_memory_set(op))
+        return lanes_private(l, op) && !varies && !lanes_diverge(l, op->region) &&
+               (op->code == OP_ZERO
+                    ? op->segment.length == op->segment.period && !op->segment.offset
+                    : ir_is_zero(op->in.at[1]));
+    return op->code == OP_IF || (ir_is_pure(op) && op->out.count == 1 &&
+                                 !(varies && ir_may_trap(op) && lanes_diverge(l, op->region)));
+}
+
+struct cost {
+    double scalar, vector;
+};
+
+static struct cost access_cost(const struct lanes *l, const struct op *op)
+{
+    double each = op->code == OP_ACCUMULATE ? 2 : 1,
+           registers = (double)l->width / l->register_lanes;
+    int64_t slope;
+    if (lanes_private(l, op))
+        return (struct cost){each, each * registers};
+    if (!lanes_vary(l, ir_address(op)))
+        return (struct cost){each, op->code == OP_ACCUMULATE ? registers + 4 : 1};
+    bool regular = !lanes_diverge(l, op->region) && lanes_slope(l, ir_address(op));
+    if (regular && poly_is_number(lanes_slope(l, ir_address(op)), &slope) &&
+        slope == ir_bytes(l->n->p, accessed_type(op)))
+        return (struct cost){each, each * registers};
+    return (struct cost){each, l->width * (each + (regular ? 0.25 : 1.5))};
+}
+
+static struct cost op_cost(const struct lanes *l, const struct op *op)
+{
+    double registers = (double)l->width / l->register_lanes;
+    if (ir_address(op))
+        return access_cost(l, op);
+    if (op->arm[0] || op->out.count != 1)
+        return (struct cost){
+            1, 1 + (op->code == OP_IF && lanes_vary(l, op->in.at[0]) ? registers : 0)};
+    if (!llvm_is_float(op->out.at[0]->type) && op->code != LLVMFCmp)
+        return (struct cost){0.1, 0.1};
+    if (!lanes_vary(l, op->out.at[0]))
+        return (struct cost){1, 1};
+    if (ir_calls_library(op) && !(l->n->settings->vector_math && is_elementwise(op)))
+        return (struct cost){CALL_COST, (CALL_COST + 1.0) * l->width};
+    return (struct cost){1, registers};
+}
+
+/* A branch that the lanes disagree on is taken to be rare, and to be taken by few at a time. */
+static struct cost region_cost(const struct lanes *l, const struct region *region)
+{
+    struct cost total = {0, 0};
+    EACH_OP(op, region) {
+        struct cost own = op_cost(l, op);
+        bool diverges = op->code == OP_IF && lanes_vary(l, op->in.at[0]);
+        double weight = op->code == OP_LOOP ? ASSUMED_TRIPS : diverges ? 0.1 : 0.5;
+        for (unsigned i = 0; i < 2 && op->arm[i]; i++) {
+            struct cost arm = region_cost(l, op->arm[i]);
+            own.scalar += weight * arm.scalar;
+            own.vector += weight * arm.vector * (diverges ? 1.5 : 1);
+        }
+        total = (struct cost){total.scalar + own.scalar, total.vector + own.vector};
+    }
+    return total;
+}
+
+static unsigned register_bytes(LLVMValueRef function)
+{
+    static const char key[] = "target-features";
+    unsigned length = 0;
+    LLVMAttributeRef features =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    const char *text = features ? LLVMGetStringAttributeValue(features, &length) : "";
+    return memmem(text, length, "+avx512f", strlen("+avx512f")) ? 64
+           : memmem(text, length, "+avx", strlen("+avx"))       ? 32
+                                                                : 16;
+}
+
+static void choose_width(struct lanes *l, bool nested)
+{
+    unsigned widest = 4, bytes = register_bytes(l->n->function->source);
+    WALK(op, l->body)
+        if (op->out.count == 1 && llvm_is_float(op->out.at[0]->type) &&
+            lanes_vary(l, op->out.at[0]))
+            widest = MAX(widest, ir_bytes(l->n->p, op->out.at[0]->type));
+    /* An innermost loop is often short, and what does not fill a register runs slowly. */
+    l->register_lanes = (nested ? bytes : MIN(bytes, 32)) / widest;
+    l->width = nested ? MIN(JAM * l->register_lanes, 32) : l->register_lanes;
+}
+
+static const char *widening_objection(struct lanes *l)
+{
+    bool nested = has_inner_loop(l->body);
+    int64_t count;
+    WALK(op, l->body)
+        if (!can_widen(l, op))
+            return op->code == OP_LOOP ? "an inner loop's length differs between iterations"
+                                       : "it holds a call, a check or an operation on vectors";
+    choose_width(l, nested);
+    while (ir_integer(l->loop->in.at[0], &count) && count < l->width &&
+           l->width > l->register_lanes)
+        l->width /= 2;
+    struct cost cost = region_cost(l, l->body);
+    if ((ir_integer(l->loop->in.at[0], &count) && count < l->width) ||
+        l->width * cost.scalar < (nested ? LEAST_OUTER_GAIN : LEAST_GAIN) * cost.vector)
+        return "it would not be faster";
+    return NULL;
+}
+
+static bool is_short(const struct region *body)
+{
+    unsigned count = 0;
+    WALK(op, body)
+        if (++count > MOST_OPERATIONS)
+            return false;
+    return true;
+}
+
+static bool vectorize(struct nest *n, struct op *loop, bool outer)
+{
+    struct lanes l = {.n = n, .loop = loop, .body = loop->arm[0], .index = loop_index(loop)};
+    if (!is_short(l.body) || !nest_afford(n, l.body))
+        return false;
+    const char *why = classify_carried(&l);
+    if (!why && outer)
+        find_privates(&l);
+    why = why ? why : lanes_find_dependences(&l);
+    bool any_order = !why && !l.tests.count;
+    if (!why) {
+        find_varying(&l);
+        why = widening_objection(&l);
+    }
+    if (why && any_order && l.body->twin_counter) {
+        ir_replace(l.body->twin_counter, l.body->params.at[0]);
+        nest_remark(n, l.body, "its reverse runs upwards");
+    }
+    const char *subject = l.body->twin ? "its reverse is " : "";
+    nest_remark(n, l.body,
+                why ? arena_printf(n->p->arena, "%snot vectorised: %s", subject, why)
+                    : arena_printf(n->p->arena, "%svectorised in %u lanes%s", subject, l.width,
+                                   l.tests.count ? " if its arrays are apart" : ""));
+    if (!why)
+        lanes_widen(&l);
+    return !why;
+}
+
+static bool carries_tangent(const struct op *loop)
+{
+    EACH(i, loop->out)
+        if (loop->out.at[i]->linear)
+            return true;
+    return false;
+}
+
+void vectorize_loops(struct nest *n, struct region *region, bool outer)
+{
+    bool tangents = n->a->request->mode == MODE_TANGENT;
+    EACH_OP(op, region) {
+        const struct region *body = op->arm[0];
+        bool candidate = op->code == OP_LOOP && op->counted && !op->remainder &&
+                         (outer ? body->fused || (tangents && carries_tangent(op))
+                                : body->twin && !has_inner_loop(body));
+        if (candidate && vectorize(n, op, outer))
+            continue;
+        for (unsigned i = 0; i < 2 && op->arm[i]; i++)
+            vectorize_loops(n, op->arm[i], outer);
+    }
+}

@@ -1,0 +1,317 @@
+/* Builds the vector loop. A value that varies has a wide copy; if it is an integer or an address,
+ * it has a copy for the first lane too, and what goes unused is dead code. An `if` that the lanes
+ * disagree on runs each arm under a mask, if any lane takes it. */
+#include "loops/widener.h"
+
+#include "analysis/moves.h"
+
+static void widen_region(struct widener *w, const struct region *from, struct region *to);
+
+LLVMTypeRef wide_type(const struct widener *w, LLVMTypeRef type)
+{
+    return LLVMVectorType(type, w->l->width);
+}
+
+struct value *wide(struct widener *w, struct value *value)
+{
+    struct value *known = map_get(&w->wide, value);
+    return known ? known : build_splat(&w->b, copied(&w->first, value), wide_type(w, value->type));
+}
+
+struct value *lane_of(struct widener *w, struct value *vector, unsigned lane)
+{
+    return build_slice(&w->b, vector, (int)lane, llvm_scalar_type(vector->type));
+}
+
+struct value *join_lanes(struct widener *w, struct value **parts, unsigned count)
+{
+    if (count == 1)
+        return parts[0];
+    struct value *x = join_lanes(w, parts, count / 2),
+                 *y = join_lanes(w, parts + count / 2, count / 2);
+    int *mask = NEW_ARRAY(w->b.p->arena, int, count);
+    for (unsigned i = 0; i < count; i++)
+        mask[i] = (int)i;
+    return build_shuffle(&w->b, x, y, mask, LLVMVectorType(parts[0]->type, count));
+}
+
+struct value *sum_of_lanes(struct widener *w, struct value *vector)
+{
+    LLVMTypeRef scalar = llvm_scalar_type(vector->type);
+    for (unsigned half = llvm_lanes(vector->type) / 2; half; half /= 2) {
+        LLVMTypeRef type = half > 1 ? LLVMVectorType(scalar, half) : scalar;
+        struct value *low = build_slice(&w->b, vector, 0, type);
+        vector = build_binary(&w->b, LLVMFAdd, low, build_slice(&w->b, vector, (int)half, type));
+    }
+    return vector;
+}
+
+static struct value *either(struct widener *w, struct value *value, bool as_wide)
+{
+    return as_wide ? wide(w, value) : copied(&w->first, value);
+}
+
+static void define(struct widener *w, struct value *value, struct value *copy)
+{
+    map_put(w->b.p->arena, lanes_vary(w->l, value) ? &w->wide : &w->first.copies, value, copy);
+}
+
+struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide)
+{
+    struct builder *b = &w->b;
+    LLVMTypeRef type = as_wide ? wide_type(w, b->p->i64) : b->p->i64;
+    struct value *sum = build_zero(b, type);
+    int64_t offset = 0;
+    for (unsigned i = 1; i < gep->in.count; i++) {
+        struct value *scale = build_int(b, type, (int64_t)ir_gep_scale(b->p, gep, i, &offset));
+        struct value *index = build_resize(b, either(w, gep->in.at[i], as_wide), type, true);
+        sum = build_binary(b, LLVMAdd, sum, build_binary(b, LLVMMul, index, scale));
+    }
+    return build_binary(b, LLVMAdd, sum, build_int(b, type, offset));
+}
+
+static struct value *widen_call(struct widener *w, const struct op *op)
+{
+    struct value **in = NEW_ARRAY(w->b.p->arena, struct value *, MAX(op->in.count, w->l->width));
+    if (is_elementwise(op)) {
+        EACH(i, op->in)
+            in[i] = wide(w, op->in.at[i]);
+        size_t length;
+        const char *name = LLVMIntrinsicGetName(LLVMGetIntrinsicID(op->target), &length);
+        return build_intrinsic(&w->b, name, in, op->in.count);
+    }
+    for (unsigned lane = 0; lane < w->l->width; lane++) {
+        struct op *copy = copy_op(&(struct copier){.p = w->b.p}, &w->b, op);
+        struct builder after = w->b;
+        w->b = build_before(w->b.p, copy);
+        EACH(i, op->in)
+            copy->in.at[i] = lanes_vary(w->l, op->in.at[i])
+                                 ? lane_of(w, wide(w, op->in.at[i]), lane)
+                                 : copied(&w->first, op->in.at[i]);
+        w->b = after;
+        in[lane] = copy->out.at[0];
+    }
+    return join_lanes(w, in, w->l->width);
+}
+
+static struct value *widen_pure(struct widener *w, const struct op *op)
+{
+    LLVMTypeRef type = wide_type(w, op->out.at[0]->type);
+    if (op->code == LLVMCall)
+        return widen_call(w, op);
+    if (op->code == LLVMGetElementPtr) {
+        struct value *base = either(w, op->in.at[0], lanes_vary(w->l, op->in.at[0]));
+        return build_value(&w->b, LLVMGetElementPtr, type, VALUES(base, gep_distance(w, op, true)));
+    }
+    struct value **in = NEW_ARRAY(w->b.p->arena, struct value *, op->in.count);
+    EACH(i, op->in)
+        in[i] =
+            either(w, op->in.at[i], i || op->code != LLVMSelect || lanes_vary(w->l, op->in.at[0]));
+    struct op *copy = build_clone(&w->b, op);
+    copy->in.at = in;
+    copy->verbatim = false;
+    copy->out.at[0]->type = type;
+    return copy->out.at[0];
+}
+
+static bool has_first_lane(const struct widener *w, const struct op *op)
+{
+    EACH(i, op->in)
+        if (lanes_vary(w->l, op->in.at[i]) && !map_get(&w->first.copies, op->in.at[i]))
+            return false;
+    return !llvm_is_float(op->out.at[0]->type);
+}
+
+static void link_twins(struct widener *w, const struct region *from, struct region *to)
+{
+    struct region *twin = from->twin ? map_get(&w->first.copies, from->twin) : NULL;
+    to->twin = twin;
+    to->releases = from->releases;
+    map_put(w->b.p->arena, &w->first.copies, from, to);
+}
+
+static struct value *yielded(struct widener *w, const struct op *op, unsigned arm, unsigned i,
+                             struct region *in)
+{
+    w->b = build_at_end(&w->b, in);
+    return either(w, op->arm[arm]->yields.at[i], lanes_vary(w->l, op->out.at[i]));
+}
+
+static void widen_uniform_if(struct widener *w, const struct op *op)
+{
+    struct op *branch = build_if(&w->b, copied(&w->first, op->in.at[0]));
+    for (unsigned i = 0; i < 2; i++)
+        widen_region(w, op->arm[i], branch->arm[i]);
+    EACH(i, op->out) {
+        struct value *x = yielded(w, op, 0, i, branch->arm[0]);
+        define(w, op->out.at[i],
+               build_merge(&w->b, branch, x, yielded(w, op, 1, i, branch->arm[1])));
+    }
+    w->b = build_at_end(&w->b, branch->region);
+}
+
+/* Each arm blends its results into those so far, so an arm that no lane takes costs one test. */
+static void widen_masked_arm(struct widener *w, const struct op *op, unsigned arm,
+                             struct value **results)
+{
+    struct builder *b = &w->b;
+    struct value *outer = w->mask, *taken = wide(w, op->in.at[0]);
+    taken = arm ? build_not(b, taken) : taken;
+    taken = outer ? build_select(b, outer, taken, build_zero(b, taken->type)) : taken;
+    LLVMTypeRef bits = LLVMIntTypeInContext(b->p->context, w->l->width);
+    struct op *branch =
+        build_if(b, build_compare(b, LLVMIntNE, build_cast(b, LLVMBitCast, taken, bits),
+                                  build_zero(b, bits)));
+    w->mask = taken;
+    widen_region(w, op->arm[arm], branch->arm[0]);
+    EACH(i, op->out) {
+        struct value *own = yielded(w, op, arm, i, branch->arm[0]);
+        results[i] = build_merge(b, branch, build_select(b, taken, own, results[i]), results[i]);
+    }
+    w->mask = outer;
+    w->b = build_at_end(b, branch->region);
+}
+
+static void widen_divergent_if(struct widener *w, const struct op *op)
+{
+    struct value **results = NEW_ARRAY(w->b.p->arena, struct value *, op->out.count);
+    unsigned idle = !op->arm[1]->first ? 1 : !op->arm[0]->first ? 0 : 2;
+    EACH(i, op->out)
+        results[i] = idle < 2 ? wide(w, op->arm[idle]->yields.at[i])
+                              : build_zero(&w->b, wide_type(w, op->out.at[i]->type));
+    for (unsigned arm = 0; arm < 2; arm++)
+        if (arm != idle)
+            widen_masked_arm(w, op, arm, results);
+    EACH(i, op->out)
+        define(w, op->out.at[i], results[i]);
+}
+
+static void widen_inner_loop(struct widener *w, const struct op *op)
+{
+    const struct region *body = op->arm[0];
+    struct value **first = NEW_ARRAY(w->b.p->arena, struct value *, op->in.count);
+    EACH(i, op->in)
+        first[i] = either(w, op->in.at[i], lanes_vary(w->l, op->out.at[i]));
+    struct op *loop = build_loop(&w->b, op->counted ? first[0] : NULL);
+    EACH(i, op->in) {
+        define(w, body->params.at[i],
+               i ? build_carry(&w->b, loop, first[i], body->params.at[i]->linear)
+                 : loop->arm[0]->params.at[0]);
+        define(w, op->out.at[i], loop->out.at[i]);
+    }
+    widen_region(w, body, loop->arm[0]);
+    EACH(i, op->in)
+        loop->arm[0]->yields.at[i] = yielded(w, op, 0, i, loop->arm[0]);
+    w->b = build_at_end(&w->b, loop->region);
+}
+
+static void widen_op(struct widener *w, const struct op *op)
+{
+    w->b.source = op->source;
+    if (op->code == OP_IF) {
+        (lanes_vary(w->l, op->in.at[0]) ? widen_divergent_if : widen_uniform_if)(w, op);
+    } else if (op->code == OP_LOOP) {
+        widen_inner_loop(w, op);
+    } else if (ir_address(op) || lanes_private(w->l, op)) {
+        widen_access(w, op);
+    } else if (!op->out.count || !lanes_vary(w->l, op->out.at[0])) {
+        copy_op(&w->first, &w->b, op);
+    } else if (op->out.at[0] != w->l->index) {
+        if (has_first_lane(w, op) && !ir_may_trap(op))
+            copy_op(&w->first, &w->b, op);
+        define(w, op->out.at[0], widen_pure(w, op));
+    }
+}
+
+static void widen_region(struct widener *w, const struct region *from, struct region *to)
+{
+    link_twins(w, from, to);
+    w->b = build_at_end(&w->b, to);
+    EACH_OP(op, from)
+        widen_op(w, op);
+}
+
+static void define_index(struct widener *w, struct value *block)
+{
+    struct builder *b = &w->b;
+    struct value *first = build_binary(b, LLVMMul, block, build_size(b, w->l->width));
+    LLVMValueRef *steps = NEW_ARRAY(b->p->arena, LLVMValueRef, w->l->width);
+    for (unsigned i = 0; i < w->l->width; i++)
+        steps[i] = LLVMConstInt(b->p->i64, i, false);
+    map_put(b->p->arena, &w->first.copies, w->l->index, first);
+    struct value *lanes = build_splat(b, first, wide_type(w, b->p->i64));
+    define(w, w->l->index,
+           build_binary(b, LLVMAdd, lanes, ir_constant(b->p, LLVMConstVector(steps, w->l->width))));
+}
+
+static void start_carried(struct widener *w, unsigned i)
+{
+    struct value *param = w->l->body->params.at[i], *first = w->l->loop->in.at[i];
+    LLVMTypeRef type = wide_type(w, param->type);
+    enum carriage carriage = w->l->carriages[i];
+    struct value *nothing =
+        carriage == CARRY_LAST ? build_poison(&w->b, type) : build_real(&w->b, type, -0.0);
+    struct value *carried =
+        build_carry(&w->b, w->loop, carriage == CARRY_SUM ? nothing : first, param->linear);
+    define(w, param, carriage == CARRY_SUM ? carried : nothing);
+}
+
+static void end_carried(struct widener *w, unsigned i)
+{
+    struct value *next = wide(w, w->l->body->yields.at[i]),
+                 **yield = &w->loop->arm[0]->yields.at[i];
+    if (w->l->carriages[i] != CARRY_ORDERED)
+        *yield = w->l->carriages[i] == CARRY_SUM ? next : lane_of(w, next, w->l->width - 1);
+    for (unsigned lane = 0; w->l->carriages[i] == CARRY_ORDERED && lane < w->l->width; lane++)
+        *yield = build_binary(&w->b, LLVMFAdd, *yield, lane_of(w, next, lane));
+}
+
+/* Runs `blocks` iterations of the vector loop, if any, and has the scalar one go on from there. */
+static void build_vector_loop(struct widener *w, struct value *blocks)
+{
+    struct lanes *l = w->l;
+    struct builder *b = &w->b;
+    struct op *branch = build_if(b, build_compare(b, LLVMIntNE, blocks, build_size(b, 0)));
+    branch->arm[0]->releases = l->privates.count;
+    *b = build_at_end(b, branch->arm[0]);
+    w->loop = build_loop(b, blocks);
+    for (unsigned i = 1; i < l->loop->in.count; i++)
+        start_carried(w, i);
+    *b = build_at_end(b, w->loop->arm[0]);
+    define_index(w, w->loop->arm[0]->params.at[0]);
+    widen_region(w, l->body, w->loop->arm[0]);
+    for (unsigned i = 1; i < l->loop->in.count; i++)
+        end_carried(w, i);
+    widen_gathers(w);
+    *b = build_at_end(b, branch->arm[0]);
+    for (unsigned i = 1; i < l->loop->in.count; i++) {
+        struct value *first = l->loop->in.at[i], *last = w->loop->out.at[i];
+        if (l->carriages[i] == CARRY_SUM)
+            last = build_binary(b, LLVMFAdd, first, sum_of_lanes(w, last));
+        l->loop->in.at[i] = build_merge(b, branch, last, first);
+    }
+}
+
+void lanes_widen(struct lanes *l)
+{
+    struct program *p = l->n->p;
+    struct op *loop = l->loop;
+    struct widener w = {.l = l, .b = build_before(p, loop), .first = {.p = p}};
+    struct builder b = w.b;
+    struct value *count = loop->in.at[0], *width = build_size(&b, l->width);
+    struct value *blocks = build_select(
+        &b, lanes_test(l, &b), build_binary(&b, LLVMUDiv, count, width), build_size(&b, 0));
+    build_vector_loop(&w, blocks);
+
+    /* A loop that runs downwards from the top reaches the remaining indices first. */
+    struct value *done = build_binary(&b, LLVMMul, blocks, width);
+    loop->in.at[0] = build_binary(&b, LLVMSub, count, done);
+    loop->remainder = !l->tests.count && !has_inner_loop(l->body) ? REMAINDER_SHORT : REMAINDER;
+    if (!l->body->twin)
+        shift_counter(p, loop, done);
+    struct op *branch =
+        build_if(&b, build_compare(&b, LLVMIntNE, loop->in.at[0], build_size(&b, 0)));
+    value_list results = move_into(p, loop, branch->arm[0]);
+    EACH(i, results)
+        merge_as(p, branch, results.at[i], i ? loop->out.at[i] : count, i ? loop->in.at[i] : count);
+}

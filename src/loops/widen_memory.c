@@ -1,0 +1,206 @@
+/* Accesses in lanes. A private object is interleaved: its byte at offset k becomes `width` bytes at
+ * k * width, so that what all lanes read at one offset is a vector. */
+#include "loops/widener.h"
+
+#include "analysis/moves.h"
+
+enum { BUFFER_ALIGN = 64 };
+
+/* The same access on other operands; `value` is NULL for a load. */
+static struct value *access(struct widener *w, const struct op *op, unsigned code,
+                            struct value *value, struct value *address, LLVMTypeRef type)
+{
+    struct op *copy = build_clone(&w->b, op);
+    copy->verbatim = false;
+    copy->code = code;
+    copy->in = copy->out = (value_list){0};
+    if (value)
+        PUSH(w->b.p->arena, copy->in, value);
+    PUSH(w->b.p->arena, copy->in, address);
+    return value ? NULL : ir_result(w->b.p, copy, type, op->linear);
+}
+
+static struct value *buffer_of(struct widener *w, const struct op *op)
+{
+    const char *key = (const char *)op->access.object + op->access.plane;
+    struct value *buffer = map_get(&w->buffers, key);
+    if (buffer)
+        return buffer;
+    struct builder b = build_before(w->b.p, w->loop);
+    struct value *bytes = build_binary(
+        &b, LLVMMul,
+        poly_build(&w->l->n->g, &b, allocation_bytes(w->l->n, op->access.object->allocation)),
+        build_size(&b, w->l->width));
+    map_put(b.p->arena, &w->buffers, key, buffer = build_reserve(&b, bytes, BUFFER_ALIGN));
+    if (op->access.plane == PLANE_SHADOW)
+        build_segment(&b, OP_ZERO, buffer, NULL, bytes, (struct segment){0, 1, 1, NULL})->access =
+            op->access;
+    return buffer;
+}
+
+static struct value *private_address(struct widener *w, const struct op *op, struct value *address)
+{
+    struct builder *b = &w->b;
+    if (!ir_defined_by(address, LLVMGetElementPtr))
+        return buffer_of(w, op);
+    struct value *base = private_address(w, op, address->def->in.at[0]);
+    return build_offset(
+        b, base,
+        build_binary(b, LLVMMul, gep_distance(w, address->def, false), build_size(b, w->l->width)));
+}
+
+static void clear_private(struct widener *w, const struct op *op)
+{
+    struct builder *b = &w->b;
+    unsigned size = op->code == OP_ZERO ? 1 : 2;
+    struct value *address = private_address(w, op, op->in.at[0]),
+                 *bytes = copied(&w->first, op->in.at[size]);
+    bytes = build_binary(b, LLVMMul, bytes, build_int(b, bytes->type, w->l->width));
+    struct op *copy = copy_op(&w->first, b, op);
+    copy->in.at[0] = address;
+    copy->in.at[size] = bytes;
+}
+
+static struct value *stored_value(struct widener *w, const struct op *op)
+{
+    struct value *value = op->code == LLVMLoad ? NULL : wide(w, op->in.at[0]);
+    return op->code == OP_ACCUMULATE && w->mask
+               ? build_select(&w->b, w->mask, value, build_zero(&w->b, value->type))
+               : value;
+}
+
+static struct value *access_vector(struct widener *w, const struct op *op, struct value *address)
+{
+    LLVMTypeRef type = wide_type(w, accessed_type(op));
+    struct value *value = stored_value(w, op);
+    if (op->code == LLVMStore && w->mask)
+        value = build_select(&w->b, w->mask, value, access(w, op, LLVMLoad, NULL, address, type));
+    return access(w, op, op->code, value, address, type);
+}
+
+static struct value *spare_memory(struct widener *w)
+{
+    if (!w->spare) {
+        struct builder b = build_at_start(w->b.p, w->b.region->function->body);
+        w->spare = build_value(&b, LLVMAlloca, b.p->ptr, VALUES(build_size(&b, 8)));
+        w->spare->def->align = 16;
+        build_store(&b, build_size(&b, 0), w->spare, 8);
+    }
+    return w->spare;
+}
+
+static struct value *access_each_lane(struct widener *w, const struct op *op,
+                                      const struct poly *slope)
+{
+    struct builder *b = &w->b, before = build_before(b->p, w->loop);
+    struct value *pointer = ir_address(op), *value = stored_value(w, op);
+    struct value **loaded = NEW_ARRAY(b->p->arena, struct value *, w->l->width);
+    struct value *step = slope ? poly_build(&w->l->n->g, &before, slope) : NULL,
+                 *all = step ? NULL : wide(w, pointer);
+    if (w->mask)
+        all = build_select(b, w->mask, all, build_splat(b, spare_memory(w), all->type));
+    for (unsigned lane = 0; lane < w->l->width; lane++) {
+        struct value *address =
+            all ? lane_of(w, all, lane)
+                : build_offset(b, copied(&w->first, pointer),
+                               build_binary(b, LLVMMul, step, build_size(b, lane)));
+        loaded[lane] = access(w, op, op->code, value ? lane_of(w, value, lane) : NULL, address,
+                              accessed_type(op));
+    }
+    return value ? NULL : join_lanes(w, loaded, w->l->width);
+}
+
+/* Whether the accesses are those of a stencil's adjoint: each adds to neighbouring elements, and
+ * together they reach no further than one vector. */
+static bool is_gathered(const struct widener *w, const struct cluster *cluster)
+{
+    int64_t size, gap;
+    if (!cluster || cluster->touch.effects != EFFECT_ADD || cluster->members.count < 2 ||
+        !poly_is_number(cluster->slope, &size) ||
+        cluster->high - cluster->low > size * (w->l->width + 1))
+        return false;
+    EACH(i, cluster->members) {
+        const struct op *op = cluster->members.at[i];
+        poly_differ_by(&w->l->n->g, poly_of(&w->l->n->g, ir_address(op)), cluster->address, &gap);
+        if (op->region != w->l->body || accessed_type(op) != accessed_type(cluster->touch.op) ||
+            size != ir_bytes(w->b.p, accessed_type(op)) || gap % size)
+            return false;
+    }
+    return true;
+}
+
+void widen_access(struct widener *w, const struct op *op)
+{
+    struct value *pointer = ir_address(op), *loaded = NULL;
+    if (!pointer) {
+        clear_private(w, op);
+    } else if (lanes_private(w->l, op)) {
+        loaded = access_vector(w, op, private_address(w, op, pointer));
+    } else if (!lanes_vary(w->l, pointer) && op->code == LLVMLoad) {
+        copy_op(&w->first, &w->b, op);
+    } else if (!lanes_vary(w->l, pointer)) {
+        access(w, op, op->code, sum_of_lanes(w, stored_value(w, op)), copied(&w->first, pointer),
+               NULL);
+    } else if (!is_gathered(w, map_get(&w->l->cluster_of, op))) {
+        const struct poly *slope =
+            w->mask || !map_get(&w->first.copies, pointer) ? NULL : lanes_slope(w->l, pointer);
+        int64_t step;
+        bool adjacent =
+            poly_is_number(slope, &step) &&
+            step * 8 == (int64_t)LLVMSizeOfTypeInBits(w->b.p->layout, accessed_type(op));
+        loaded = adjacent ? access_vector(w, op, copied(&w->first, pointer))
+                          : access_each_lane(w, op, slope);
+    }
+    if (loaded)
+        map_put(w->b.p->arena, &w->wide, op->out.at[0], loaded);
+}
+
+/* A value of the vector loop's last iteration. */
+static struct value *carry(struct widener *w, struct value *value, struct value **last)
+{
+    struct value *previous =
+        build_carry(&w->b, w->loop, build_zero(&w->b, value->type), value->linear);
+    LAST(w->loop->arm[0]->yields) = value;
+    *last = LAST(w->loop->out);
+    return previous;
+}
+
+/* Shifts each term to the lanes of the elements that it is for, so that each element is written
+ * once. What is shifted out joins the next iteration, or is added after the last. */
+static void gather(struct widener *w, const struct cluster *cluster)
+{
+    struct builder *b = &w->b;
+    const struct op *model = cluster->touch.op;
+    int64_t size = ir_bytes(b->p, accessed_type(model)), gap, width = w->l->width;
+    struct value *start = build_offset(b, copied(&w->first, ir_address(model)),
+                                       build_int(b, b->p->i64, cluster->low));
+    struct value *sum = NULL, *last_start, *last;
+    carry(w, start, &last_start);
+    EACH(i, cluster->members) {
+        struct value *term = wide(w, cluster->members.at[i]->in.at[0]);
+        poly_differ_by(&w->l->n->g, poly_of(&w->l->n->g, ir_address(cluster->members.at[i])),
+                       cluster->address, &gap);
+        int64_t shift = (gap - cluster->low) / size;
+        int *mask = NEW_ARRAY(b->p->arena, int, width);
+        for (int64_t lane = 0; lane < width; lane++)
+            mask[lane] = (int)(width + lane - shift);
+        if (shift)
+            term = build_shuffle(b, carry(w, term, &last), term, mask, term->type);
+        sum = sum ? build_binary(b, LLVMFAdd, sum, term) : term;
+        *b = build_at_end(b, w->loop->region);
+        for (int64_t lane = 0; lane < shift; lane++)
+            access(w, model, OP_ACCUMULATE, lane_of(w, last, (unsigned)(width - shift + lane)),
+                   build_offset(b, last_start, build_int(b, b->p->i64, (width + lane) * size)),
+                   NULL);
+        *b = build_at_end(b, w->loop->arm[0]);
+    }
+    access(w, model, OP_ACCUMULATE, sum, start, NULL);
+    nest_remark(w->l->n, w->l->body, "its stencil's adjoint is gathered");
+}
+
+void widen_gathers(struct widener *w)
+{
+    EACH(i, w->l->clusters)
+        if (is_gathered(w, w->l->clusters.at[i]))
+            gather(w, w->l->clusters.at[i]);
+}

@@ -1,0 +1,30 @@
+/* What widen.c and widen_memory.c share. */
+#ifndef ADCC_LOOPS_WIDENER_H
+#define ADCC_LOOPS_WIDENER_H
+
+#include "loops/lanes.h"
+
+struct widener {
+    struct lanes *l;
+    struct builder b;
+    struct op *loop;     /* the vector loop */
+    struct copier first; /* values that are the same in all lanes, and first lanes of others */
+    struct map wide;
+    struct value *mask;  /* NULL where all lanes run */
+    struct map buffers;  /* a private object and a plane -> its lanes' copies */
+    struct value *spare; /* memory for the lanes that are masked off */
+};
+
+LLVMTypeRef wide_type(const struct widener *w, LLVMTypeRef type);
+struct value *wide(struct widener *w, struct value *value);
+struct value *lane_of(struct widener *w, struct value *vector, unsigned lane);
+struct value *join_lanes(struct widener *w, struct value **parts, unsigned count);
+struct value *sum_of_lanes(struct widener *w, struct value *vector);
+/* The bytes that a GEP adds, in each lane or in the first. */
+struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide);
+
+void widen_access(struct widener *w, const struct op *op);
+/* Ends the vector loop's body with the accumulations that widen_access() has put off. */
+void widen_gathers(struct widener *w);
+
+#endif
