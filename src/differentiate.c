@@ -6,6 +6,7 @@
 #include "emit/emit.h"
 #include "lift/lift.h"
 #include "loops/loops.h"
+#include "parallel/parallel.h"
 #include "report/dump.h"
 #include "report/explain.h"
 #include "reverse/tape.h"
@@ -63,6 +64,7 @@ static void add_reverse_sweep(struct job *job)
     if (optimize)
         drop_needless_guards(p);
     transpose(p, job->request->mode == MODE_GRADIENT, job->boundary.uses_table);
+    parallel_claim_adjoints(p);
     dump_stage(job, STAGE_TRANSPOSE);
     if (transforms_loops(job))
         loops_before_planning(job->activity, job->settings);
@@ -87,7 +89,9 @@ static bool answer(struct job *job)
     if (!analyze(job))
         return false;
     unsigned primal_ops = job->p->op_count;
+    parallel_synchronize(job->activity);
     job->boundary = linearize(job->activity);
+    parallel_share_table(job->p);
     const char *obstacle =
         job->request->width > 1 ? vector_widen(job->activity, job->boundary, primal_ops) : NULL;
     if (obstacle)

@@ -123,10 +123,10 @@ static void constrain_modelled(struct types *t, struct op *call, const struct mo
 
 static struct function *lift_callee(struct types *t, const struct op *call)
 {
-    bool liftable =
-        call->target && !LLVMIsDeclaration(call->target) && !call_model(call) &&
-        LLVMGetCalledFunctionType(call->source) == LLVMGlobalGetValueType(call->target) &&
-        !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
+    bool liftable = call->target && !LLVMIsDeclaration(call->target) && !call_model(call) &&
+                    (call->forks || LLVMGetCalledFunctionType(call->source) ==
+                                        LLVMGlobalGetValueType(call->target)) &&
+                    !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
     return liftable ? lift(t->p, call->target) : NULL;
 }
 

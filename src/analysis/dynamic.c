@@ -5,6 +5,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "parallel/parallel.h"
 
 struct infection {
     struct activities *a;
@@ -219,6 +220,8 @@ void shadows_decide(struct activities *a)
         }
     spread_to_aliases(&s);
     spread(&s);
-    refusals_check(a);
     find_active_functions(a);
+    parallel_find_threaded(a->p);
+    refusals_check(a);
+    find_active_functions(a); /* those that stop the program too */
 }

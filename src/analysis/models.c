@@ -115,6 +115,21 @@ static const struct model inactive[] = {
              "mtx_lock mtx_trylock mtx_unlock mtx_destroy", "o.", '.'),
     INACTIVE("pthread_self pthread_equal", ".", '.'),
 
+    /* OpenMP. parallel/order.c knows which of these synchronise. */
+    INACTIVE("__kmpc_global_thread_num __kmpc_push_num_threads __kmpc_push_proc_bind "
+             "__kmpc_serialized_parallel __kmpc_end_serialized_parallel __kmpc_barrier __kmpc_flush "
+             "__kmpc_for_static_fini __kmpc_dispatch_init_[48]* __kmpc_dispatch_fini_[48]* "
+             "__kmpc_dispatch_deinit __kmpc_single __kmpc_end_single __kmpc_master "
+             "__kmpc_end_master __kmpc_masked __kmpc_end_masked __kmpc_ordered __kmpc_end_ordered "
+             "adcc_atomic_begin adcc_atomic_end omp_set_num_threads* omp_[gs]et_dynamic* "
+             "omp_[gs]et_nested* omp_[gs]et_max_active_levels* omp_set_schedule* omp_get_level* "
+             "omp_get_active_level* omp_get_thread_limit* omp_get_team_size* omp_get_wti*_ "
+             "omp_get_thread_num_ omp_get_num_threads_ omp_get_max_threads_", ".", '.'),
+    INACTIVE("__kmpc_for_static_init_[48]* __kmpc_dispatch_next_[48]*", "..w", '.'),
+    INACTIVE("__kmpc_critical __kmpc_critical_with_hint __kmpc_end_critical", "..o.", '.'),
+    INACTIVE("omp_init_*lock* omp_destroy_*lock* omp_set_*lock* omp_unset_*lock* omp_test_*lock*",
+             "o.", '.'),
+
     /* The C++ ABI */
     INACTIVE("__cxa_guard_acquire __cxa_guard_release __cxa_guard_abort", "w", '.'),
     INACTIVE("__cxa_atexit __cxa_thread_atexit __cxa_thread_atexit_impl __cxa_pure_virtual "

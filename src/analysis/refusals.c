@@ -4,6 +4,7 @@
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 #include "linearize/rules.h"
+#include "parallel/parallel.h"
 
 #include <string.h>
 
@@ -69,6 +70,14 @@ static bool has_types(const struct object *object)
     return false;
 }
 
+/* An atomic sum has a derivative unless what it returns is needed. */
+static bool is_plain_sum(struct activities *a, const struct op *op)
+{
+    LLVMAtomicRMWBinOp update = LLVMGetAtomicRMWBinOp(op->source);
+    return (update == LLVMAtomicRMWBinOpFAdd || update == LLVMAtomicRMWBinOpFSub) &&
+           !activity_kinds(a, op->out.at[0]) && !types_pointee(a->t, op->in.at[0]).object->dynamic;
+}
+
 static struct refusal check_write(struct activities *a, const struct op *op)
 {
     struct place place = types_pointee(a->t, written_address(op));
@@ -78,7 +87,7 @@ static struct refusal check_write(struct activities *a, const struct op *op)
     run_list runs = flow ? shadows_copy_runs(a, flow, true) : (run_list){0};
     EACH(i, runs)
         kinds |= runs.at[i].kinds;
-    if (op->code == LLVMAtomicRMW || op->code == LLVMAtomicCmpXchg) {
+    if (op->code == LLVMAtomicCmpXchg || (op->code == LLVMAtomicRMW && !is_plain_sum(a, op))) {
         kinds |= activity_kinds(a, op->out.at[0]);
         kinds |= llvm_is_float(LAST(op->in)->type) ? cell_active(place_cell(place)) : 0;
         if (kinds & ~KIND_OPAQUE && cell_kinds(place_cell(place)) != KIND_INTEGER &&
@@ -126,6 +135,9 @@ static struct refusal check(struct activities *a, const struct op *op)
         llvm_attribute(op->source, LLVMAttributeFunctionIndex, "returns_twice"))
         return (struct refusal){"setjmp and other calls that return twice cannot be reversed", NULL,
                                 0};
+    const char *of_threads = parallel_refusal(a, op);
+    if (of_threads)
+        return (struct refusal){of_threads, NULL, 0};
     if (map_get(&a->inputs, op))
         return check_unseen(a, op);
     if (written_address(op))

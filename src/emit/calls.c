@@ -119,6 +119,10 @@ static llvm_list join_ways(struct emitter *e, const struct op *op, llvm_list res
 
 void emit_call(struct emitter *e, const struct op *op)
 {
+    if (op->forks) {
+        emit_fork(e, op);
+        return;
+    }
     struct call call = describe(e, op);
     LLVMBasicBlockRef pad = !op->exit     ? NULL
                             : op->catches ? emit_block(e)

@@ -42,6 +42,9 @@ LLVMValueRef emit_assemble(struct emitter *e, LLVMTypeRef type, LLVMValueRef **l
 void emit_disassemble(struct emitter *e, LLVMValueRef value, llvm_list *leaves);
 LLVMValueRef *emitted_all(struct emitter *e, const value_list *values);
 
+/* fork.c */
+void emit_fork(struct emitter *e, const struct op *op);
+
 /* doomed.c */
 void emit_keep(struct emitter *e, const struct op *op);
 /* The copy of a doomed block, which the current block is about to branch to. */

@@ -117,6 +117,20 @@ static LLVMValueRef accessed(struct emitter *e, const struct op *op, LLVMValueRe
     return instruction;
 }
 
+static LLVMValueRef emit_atomic_add(struct emitter *e, LLVMValueRef amount, LLVMValueRef address)
+{
+    LLVMTypeRef type = LLVMTypeOf(amount), element = llvm_scalar_type(type);
+    for (unsigned i = 0; i < llvm_lanes(type); i++) {
+        LLVMValueRef index = index_of(e, i);
+        LLVMBuildAtomicRMW(e->builder, LLVMAtomicRMWBinOpFAdd,
+                           LLVMBuildGEP2(e->builder, element, address, &index, 1, ""),
+                           type == element ? amount
+                                           : LLVMBuildExtractElement(e->builder, amount, index, ""),
+                           LLVMAtomicOrderingMonotonic, false);
+    }
+    return NULL;
+}
+
 static LLVMValueRef size(struct emitter *e, uint64_t number)
 {
     return LLVMConstInt(e->p->i64, number, false);
@@ -188,6 +202,8 @@ static LLVMValueRef emit_own(struct emitter *e, const struct op *op, LLVMValueRe
     case LLVMStore:
         return accessed(e, op, LLVMBuildStore(b, in[0], in[1]));
     case OP_ACCUMULATE: {
+        if (op->atomic)
+            return emit_atomic_add(e, in[0], in[1]);
         LLVMValueRef old = accessed(e, op, LLVMBuildLoad2(b, LLVMTypeOf(in[0]), in[1], ""));
         return accessed(
             e, op,

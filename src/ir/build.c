@@ -298,6 +298,14 @@ struct value *build_runtime(struct builder *b, const char *name, struct value *c
     return op->out.count ? op->out.at[0] : NULL;
 }
 
+struct op *build_undo(struct builder *b, const char *name, struct value *const *in, unsigned count)
+{
+    struct op *op = build_op(b, OP_UNDO, in, count);
+    op->target = runtime_function(b->p, name);
+    op->linear = true;
+    return op;
+}
+
 struct value *build_intrinsic(struct builder *b, const char *name, struct value *const *in,
                               unsigned count)
 {

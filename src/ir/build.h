@@ -70,6 +70,8 @@ LLVMValueRef runtime_function(struct program *p, const char *name);
 /* Calls a function of runtime/, and gives its result if it has one. */
 struct value *build_runtime(struct builder *b, const char *name, struct value *const *in,
                             unsigned count);
+/* An OP_UNDO for a function of runtime/. */
+struct op *build_undo(struct builder *b, const char *name, struct value *const *in, unsigned count);
 /* Calls a pure intrinsic that is overloaded on its first operand, and on its last if that differs.
  */
 struct value *build_intrinsic(struct builder *b, const char *name, struct value *const *in,

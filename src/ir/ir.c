@@ -318,6 +318,7 @@ bool ir_has_effect(const struct op *op)
     case OP_COPY:
     case OP_ACCUMULATE:
     case OP_DRAIN:
+    case OP_UNDO:
         return true;
     default:
         return false;

@@ -35,7 +35,12 @@ enum {
     OP_DRAIN,
     /* Takes in[0] bytes from the tape, aligned to `align`. They last until the tape is released. */
     OP_RESERVE,
+    /* Nothing, but its transpose calls `target` with the tape and `in`. */
+    OP_UNDO,
 };
+
+/* The operand of a call that `forks` that is, if it is an i32, whether to use several threads. */
+enum { FORK_CONDITION = 1 };
 
 /* The bytes [offset, offset + length) of a range and, unless `period` is 0, their repeats. */
 struct segment {
@@ -84,6 +89,8 @@ struct op {
     bool reloadable;   /* a load that the reverse sweep may repeat */
     bool after_free;   /* but only if its block is kept from being freed */
     bool exact;        /* narrow integer arithmetic whose result, if not its parts, never wraps */
+    bool atomic;       /* an OP_ACCUMULATE that other threads may make at the same time */
+    bool forks;        /* a call that each thread of a new team makes; see parallel/parallel.h */
     bool logs, undoes; /* the load and the store of an undo log */
     bool unlogged;     /* a store that comes too early to need one */
     bool sunk;         /* a store of the primal's that follows the reverse sweep */
@@ -134,6 +141,7 @@ struct function {
     unsigned primal_yields, linear_yields; /* how many come first, and how many last */
     bool active;         /* it needs a derivative; calls of any other go to the original */
     bool speculative;    /* only an indirect call with an unknown target may reach it */
+    bool threaded;       /* several threads may be running it at once */
     struct value *tape;  /* see ir_tape() */
     struct value *frame; /* the parameter that locates this call's record on the tape */
     uint64_t frame_bytes;

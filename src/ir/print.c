@@ -69,6 +69,7 @@ static const char *const mnemonics[] = {
     [OP_COPY] = "copy",
     [OP_ACCUMULATE] = "accumulate",
     [OP_DRAIN] = "drain",
+    [OP_UNDO] = "undo",
     [OP_RESERVE] = "reserve",
 };
 

@@ -2,6 +2,7 @@
 #include "lift/lifter.h"
 
 #include "linearize/rules.h"
+#include "parallel/parallel.h"
 
 #include <string.h>
 
@@ -143,6 +144,7 @@ struct op *lifter_call(struct lifter *l, LLVMValueRef call)
         PUSH(l->b.p->arena, op->in, lifter_leaves(l, LLVMGetCalledValue(call)).at[0]);
     op->target = target;
     op->pure = is_pure_call(call, target);
+    parallel_lift_fork(l->b.p, op);
     return op;
 }
 
@@ -150,8 +152,8 @@ struct op *lifter_call(struct lifter *l, LLVMValueRef call)
 static bool is_hint(LLVMValueRef call)
 {
     static const char *const hints[] = {
-        "llvm.lifetime.",  "llvm.assume",   "llvm.experimental.noalias.scope.decl",
-        "llvm.invariant.", "llvm.prefetch", "llvm.donothing",
+        "llvm.lifetime.",  "llvm.assume",     "llvm.experimental.noalias.scope.decl",
+        "llvm.invariant.", "llvm.prefetch",   "llvm.donothing",
         "llvm.fake.use",   "llvm.sideeffect", "llvm.var.annotation",
     };
     LLVMValueRef target = llvm_callee(call);

@@ -292,6 +292,24 @@ static void overwrite_run(struct linearizer *l, struct value *address, struct va
         clear_run(l, address, bytes, run, period, false);
 }
 
+/* Any other atomic update of active data has been refused. */
+void linearize_atomic_sum(struct linearizer *l, struct op *op)
+{
+    struct value *address = op->in.at[0], *amount = op->in.at[1];
+    struct value *tangent = llvm_is_float(amount->type) ? tangent_of(l, amount) : NULL;
+    if (!tangent || !cell_active(place_cell(types_pointee(l->a->t, address))))
+        return;
+    if (LLVMGetAtomicRMWBinOp(op->source) == LLVMAtomicRMWBinOpFSub)
+        tangent = build_negate(&l->b, tangent);
+    struct op *branch = enter_if_shadowed(l, address);
+    struct op *sum = build_op(&l->b, OP_ACCUMULATE, VALUES(tangent, mirror_or_self(l, address)));
+    sum->atomic = true;
+    sum->align = op->align;
+    sum->access = shadow_access(l, address);
+    leave(l, branch);
+    stop_without_shadow(l, branch, NULL);
+}
+
 void linearize_overwrite(struct linearizer *l, struct value *address, struct value *bytes)
 {
     struct builder *b = &l->b;

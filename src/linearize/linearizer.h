@@ -43,6 +43,7 @@ struct value *mirror_by_distance(struct linearizer *l, struct value *address, st
 /* accesses.c */
 void linearize_load(struct linearizer *l, struct op *op);
 void linearize_store(struct linearizer *l, struct op *op);
+void linearize_atomic_sum(struct linearizer *l, struct op *op);
 void linearize_copy(struct linearizer *l, struct op *op);
 /* The bytes get values with no derivative. */
 void linearize_overwrite(struct linearizer *l, struct value *address, struct value *bytes);

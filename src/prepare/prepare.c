@@ -111,6 +111,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
                  LLVMGetNextFunction);
     for (unsigned i = 0; i < count; i++)
         PUSH(arena, s.entries, add_entry(&s, requests[i]));
+    rewrite_reductions(s.module);
     prepare_strip_unreached(&s);
     rewrite_collector_calls(arena, s.module);
     rewrite_library_calls(arena, s.module);
@@ -118,6 +119,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     prepare_simplify(&s, optimize);
     rewrite_objects(arena, s.module, optimize);
     rewrite_intrinsics(arena, s.module);
+    rewrite_atomics(&s);
     prepare_unwinding(&s);
     prepare_canonicalize(&s);
     return s;

@@ -23,4 +23,12 @@ void rewrite_variadics(struct arena *arena, LLVMModuleRef module);
  * fold some of it back. */
 void rewrite_intrinsics(struct arena *arena, LLVMModuleRef module);
 
+/* Turns OpenMP's reductions into critical sections. Runs before inlining. */
+void rewrite_reductions(LLVMModuleRef module);
+
+/* In a program with parallel regions, turns atomic updates of floats into plain code between calls
+ * of adcc_atomic_begin and adcc_atomic_end. Sums stay if nothing can observe their order. */
+struct scratch;
+void rewrite_atomics(struct scratch *scratch);
+
 #endif

@@ -163,14 +163,16 @@ static void transpose_loop(struct transposer *t, const struct op *op)
         accumulate(t, op->in.at[carried.at[i]->position], loop->out.at[i + 1]);
 }
 
-/* The size of the frame is filled in when the callee's tape has been laid out. */
+/* The size of the frame is filled in when the callee's tape has been laid out. That of a fork holds
+ * only the way to its threads' frames. */
 static void transpose_call(struct transposer *t, struct op *call)
 {
     struct builder before = build_before(t->p, call);
-    struct value *frame = build_reserve(&before, build_size(&before, 0), 8);
-    frame->def->callee = call->callee;
+    struct value *frame = build_reserve(&before, build_size(&before, 8), 8);
+    frame->def->callee = call->forks ? NULL : call->callee;
     struct op *reverse = build_op(&t->b, LLVMCall, VALUES(frame));
     reverse->callee = call->callee->reverse;
+    reverse->forks = call->forks;
     EACH(i, call->out)
         if (call->out.at[i]->linear)
             PUSH(t->p->arena, reverse->in, adjoint_or_zero(t, call->out.at[i]));
@@ -237,6 +239,17 @@ static void transpose_effect(struct transposer *t, const struct op *op)
             taken = like(build_load(b, stored->type, op->in.at[1], 0)->def, op)->out.at[0];
         like(build_store(b, build_zero(b, stored->type), op->in.at[1], 0), op);
         accumulate(t, stored, taken);
+        return;
+    }
+    if (op->code == OP_ACCUMULATE) {
+        struct value *seen = build_load(b, op->in.at[0]->type, op->in.at[1], 0);
+        accumulate(t, op->in.at[0], like(seen->def, op)->out.at[0]);
+        return;
+    }
+    if (op->code == OP_UNDO) {
+        struct op *call = build_call(b, op->target, VALUES(build_tape(b)));
+        EACH(i, op->in)
+            PUSH(t->p->arena, call->in, op->in.at[i]);
         return;
     }
     assert(op->code == OP_ZERO || op->code == OP_COPY);
@@ -386,6 +399,7 @@ void transpose(struct program *p, bool joined, bool uses_table)
         f->reverse = ir_function(p, arena_printf(p->arena, "%s.reverse", f->name), f->source);
         f->reverse->forward = f;
         f->reverse->active = true;
+        f->reverse->threaded = f->threaded;
     }
     for (unsigned i = 0; i < count; i++)
         if (p->functions.at[i]->active)

@@ -23,11 +23,15 @@ struct tape {
     struct deferred *deferred;
     struct table *table;
     struct frame *roots; /* see collector.c */
+    struct seat *seat;   /* see team.h */
 };
 
 typedef void releaser(void *block, uintptr_t second, uintptr_t third);
 
 __attribute__((noreturn, cold)) void adcc_stop(const char *message);
+struct tape *adcc_tape_open(void);
+void adcc_tape_close(struct tape *tape);
+void adcc_tape_release(struct tape *tape, char *mark, const struct deferred *deferred);
 void *adcc_tape_reserve(struct tape *tape, uint64_t bytes, uint64_t align);
 /* Calls `release` when the tape is closed. */
 void adcc_tape_defer(struct tape *tape, releaser *release, void *block, uint64_t second,

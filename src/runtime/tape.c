@@ -47,7 +47,10 @@ OUTLINE struct tape *adcc_tape_open(void)
             tape = __atomic_exchange_n(&adcc_tape_pool[i], NULL, __ATOMIC_ACQUIRE);
     if (!tape)
         tape = (struct tape *)adcc_tape_new_chunk(FIRST_CHUNK);
-    *tape = (struct tape){tape->first, (char *)tape + LINE, tape->first.end, .current = &tape->first};
+    *tape = (struct tape){.first = tape->first,
+                          .top = (char *)tape + (sizeof *tape + LINE - 1) / LINE * LINE,
+                          .end = tape->first.end,
+                          .current = &tape->first};
     return tape;
 }
 
