@@ -43,6 +43,8 @@ unsigned activity_carried(struct activities *a, struct value *value);
 unsigned activity_doubts(struct activities *a, struct value *value);
 /* Whether a store through the pointer may go to memory that has no shadow. */
 bool activity_is_bare(struct activities *a, struct value *pointer);
+/* Whether the integer is made from a float, and is not the other member of a union. */
+bool is_float_bits(struct activities *a, struct value *value);
 /* The pointer that the operation writes through, if it is a store or a copy; else NULL. */
 struct value *written_address(const struct op *op);
 /* Whether the caller, or code out of sight, may hold a pointer to it that has no shadow. */

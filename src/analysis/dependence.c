@@ -104,6 +104,47 @@ static void connect_arithmetic(struct activities *a, struct op *op)
     }
 }
 
+/* Memory with a tag or a count beside the floats, or in which the member is at a fixed place among
+ * them, may hold integers too. */
+static bool reads_plain_floats(struct activities *a, const struct op *load)
+{
+    enum { MOST_CELLS = 64 };
+    const struct object *object = types_pointee(a->t, load->in.at[0]).object;
+    const struct op *gep = ir_defined_by(load->in.at[0], LLVMGetElementPtr);
+    unsigned width = ir_bytes(a->p, llvm_scalar_type(load->out.at[0]->type));
+    if (object->cells.count > MOST_CELLS || (object->period && gep && LAST(gep->in)->constant) ||
+        !object->reach)
+        return false;
+    EACH(i, object->cells)
+        if (kind_width(cell_kinds(object->cells.at[i])) != width ||
+            cell_kinds(object->cells.at[i]) & KIND_POINTER)
+            return false;
+    return true;
+}
+
+static bool from_float(struct activities *a, struct value *value, unsigned depth)
+{
+    const struct op *op = value->def;
+    if (llvm_is_float(value->type) && (!op || types_value(a->t, value).object->typed))
+        return !value->constant;
+    if (!op || !depth)
+        return llvm_is_float(value->type);
+    if (op->code == LLVMLoad)
+        return reads_plain_floats(a, op);
+    if (role_of(a->p, op) != ROLE_MOVE && !is_integer_arithmetic(op))
+        return llvm_is_float(value->type);
+    EACH(i, op->in)
+        if (from_float(a, op->in.at[i], depth - 1))
+            return true;
+    return false;
+}
+
+bool is_float_bits(struct activities *a, struct value *value)
+{
+    enum { LOOK_DEPTH = 8 };
+    return from_float(a, value, LOOK_DEPTH);
+}
+
 static void connect_floats(struct activities *a, struct op *op)
 {
     const struct rule *rule = rule_for(op);
@@ -112,9 +153,9 @@ static void connect_floats(struct activities *a, struct op *op)
         return;
     EACH(i, op->in) {
         struct value *operand = op->in.at[i];
-        unsigned reads = llvm_is_float(operand->type)            ? kind_of_type(operand->type)
-                         : !rule && is_float_bits(a->p, operand) ? KIND_REAL
-                                                                 : 0;
+        unsigned reads = llvm_is_float(operand->type)         ? kind_of_type(operand->type)
+                         : !rule && is_float_bits(a, operand) ? KIND_REAL
+                                                              : 0;
         if (reads && (!rule || (i < RULE_OPERANDS && rule->partials[i])))
             connect_values(a, operand, result, reads, kind_of_type(result->type));
     }

@@ -40,7 +40,7 @@ static const struct model own_runtime[] = {
      "adcc_table_real adcc_table_mirror adcc_table_commit adcc_table_seed adcc_table_check "
      "adcc_table_own adcc_table_disown",
      ".", '.', MODEL_INACTIVE},
-    {"adcc_table_read", "....w", '.', MODEL_INACTIVE},
+    {"adcc_table_read", "....w.", '.', MODEL_INACTIVE},
 };
 
 /* The mangled name of std::string, as a member function's prefix and as a const one's. */

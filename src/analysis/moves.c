@@ -181,25 +181,6 @@ bool is_integer_arithmetic(const struct op *op)
            llvm_is_integer(op->in.at[0]->type);
 }
 
-static bool from_float(const struct program *p, const struct value *value, unsigned depth)
-{
-    if (llvm_is_float(value->type))
-        return true;
-    if (!value->def || !depth)
-        return false;
-    const struct op *op = value->def;
-    bool follows = role_of(p, op) == ROLE_MOVE || is_integer_arithmetic(op);
-    for (unsigned i = 0; follows && i < op->in.count; i++)
-        if (from_float(p, op->in.at[i], depth - 1))
-            return true;
-    return false;
-}
-
-bool is_float_bits(const struct program *p, const struct value *value)
-{
-    return from_float(p, value, LOOK_DEPTH);
-}
-
 bool is_memory_copy(const struct op *op)
 {
     return ir_calls(op, "llvm.memcpy.") || ir_calls(op, "llvm.memmove.");

@@ -25,8 +25,6 @@ struct byte_source move_source(const struct program *p, const struct op *op, uns
 int constant_byte(const struct value *value, unsigned byte);
 /* A pure operation from integers to an integer, comparisons and selects aside. */
 bool is_integer_arithmetic(const struct op *op);
-/* Whether the integer was made from a float in this function's own registers. */
-bool is_float_bits(const struct program *p, const struct value *value);
 
 /* Calls of memcpy and memmove, whose operands are (to, from, bytes), and of memset. */
 bool is_memory_copy(const struct op *op);

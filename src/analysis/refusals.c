@@ -122,7 +122,7 @@ static struct refusal check_computation(struct activities *a, const struct op *o
     /* Bits from memory may be integers that merely share an object with floats: the run tells. */
     EACH(i, op->in)
         if (activity_kinds(a, op->in.at[i]) &&
-            (kinds == KIND_OPAQUE || is_float_bits(a->p, op->in.at[i])))
+            (kinds == KIND_OPAQUE || is_float_bits(a, op->in.at[i])))
             return (struct refusal){
                 "integer arithmetic on the bits of an active float has no derivative",
                 "use the float operation that it stands for", cause_of(a, op)};

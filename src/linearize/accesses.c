@@ -148,7 +148,8 @@ void linearize_load(struct linearizer *l, struct op *op)
         struct value *buffer = origins_buffer(l, bytes), *home = home_of(l, address);
         form = shadows_form_for(l->a, result->type, KIND_ALL);
         build_runtime(b, "adcc_table_read",
-                      VALUES(build_tape(b), address, home, build_size(b, bytes), buffer));
+                      VALUES(build_tape(b), address, home, build_size(b, bytes), buffer,
+                             known_tags(l, address, bytes), build_size(b, bytes)));
         shadow_set(l, result, form, build_load(b, form.type, buffer, 8));
         return;
     }
@@ -372,9 +373,12 @@ void linearize_copy(struct linearizer *l, struct op *op)
     struct value *to = op->in.at[0], *from = op->in.at[1];
     const struct flow *flow = map_get(&l->a->t->flow_of, op);
     if (is_dynamic(l, to) && is_dynamic(l, from)) {
+        uint64_t period = MAX(flow->bytes, 1);
         struct value *home = home_of(l, to), *shadow = home_of(l, from);
         struct value *bytes = build_resize(b, op->in.at[2], l->p->i64, false);
-        build_runtime(b, "adcc_table_copy", VALUES(build_tape(b), to, home, from, shadow, bytes));
+        build_runtime(b, "adcc_table_copy",
+                      VALUES(build_tape(b), to, home, from, shadow, bytes,
+                             known_tags(l, from, period), build_size(b, period)));
         return;
     }
     if (is_dynamic(l, to)) {

@@ -58,6 +58,27 @@ static enum origin_tag tag_of(unsigned kind)
                                                         : ORIGIN_OPAQUE;
 }
 
+struct value *known_tags(struct linearizer *l, struct value *address, uint64_t bytes)
+{
+    struct place place = types_pointee(l->a->t, address);
+    char *tags = NEW_ARRAY(l->p->arena, char, bytes);
+    for (uint64_t i = 0; i < bytes; i++) {
+        unsigned kinds = cell_kinds(place_cell(place_plus(place, (int64_t)i)));
+        bool mixed = !kinds || (kinds & KIND_REAL && kinds & (kinds - 1));
+        tags[i] = (char)(mixed ? ORIGIN_SHADOW : kinds & KIND_REAL ? tag_of(kinds) : ORIGIN_MIRROR);
+    }
+    LLVMValueRef text = LLVMConstStringInContext2(l->p->context, tags, bytes, true);
+    LLVMValueRef global = map_get(&l->shadow_globals, text);
+    if (!global) {
+        global = LLVMAddGlobal(l->p->module, LLVMTypeOf(text),
+                               arena_printf(l->p->arena, "%s.tags", l->a->request->name));
+        LLVMSetInitializer(global, text);
+        LLVMSetGlobalConstant(global, true);
+        map_put(l->p->arena, &l->shadow_globals, text, global);
+    }
+    return ir_constant(l->p, global);
+}
+
 static bool lane_is_active(struct linearizer *l, struct value *value, unsigned first, unsigned kind)
 {
     return cell_active(value_cell(l->a, value, first)) & kind;

@@ -28,6 +28,8 @@ void shadow_set(struct linearizer *l, struct value *value, struct form form, str
 struct value *has_shadow(struct linearizer *l, struct value *pointer);
 /* Origins that say that the bytes are part of a mirror. */
 struct value *box_mirror(struct linearizer *l, struct value *mirror);
+/* A constant with an origin tag for each of the bytes at an address, from their types. */
+struct value *known_tags(struct linearizer *l, struct value *address, uint64_t bytes);
 struct value *origins_lane(struct linearizer *l, struct value *origins, unsigned byte);
 /* `count` lanes of `element`; one lane is a scalar. */
 LLVMTypeRef lanes_of(LLVMTypeRef element, unsigned count);

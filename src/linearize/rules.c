@@ -141,24 +141,39 @@ const struct rule *rule_for(const struct op *op)
     return op->code == LLVMCall && op->pure && op->target ? rule_for_function(op->target) : NULL;
 }
 
-/* The constant that the operation adds. */
-static bool addend(const struct op *op, double *number)
+/* Whether adding the value leaves no fraction, whichever sign it has. */
+static bool is_rounder(const struct value *value)
 {
-    bool adds = op && (op->code == LLVMFAdd || op->code == LLVMFSub ||
-                       ir_calls(op, "llvm.fmuladd.") || ir_calls(op, "llvm.fma."));
-    if (!adds || !ir_real(LAST(op->in), number))
-        return false;
-    *number = op->code == LLVMFSub ? -*number : *number;
-    return true;
+    const struct op *op = value->def;
+    LLVMTypeKind kind = LLVMGetTypeKind(llvm_scalar_type(value->type));
+    double unit = kind == LLVMDoubleTypeKind  ? 0x1p52
+                  : kind == LLVMFloatTypeKind ? 0x1p23
+                                              : 0x1p63,
+           number;
+    if (op && ir_calls(op, "llvm.copysign."))
+        return is_rounder(op->in.at[0]);
+    if (op && op->code == LLVMSelect)
+        return is_rounder(op->in.at[1]) && is_rounder(op->in.at[2]);
+    return ir_real(value, &number) && (fabs(number) == unit || fabs(number) == 1.5 * unit);
+}
+
+static bool cancel(const struct value *x, const struct value *y, bool subtracts)
+{
+    double first, second;
+    return ir_real(x, &first) && ir_real(y, &second) ? first == (subtracts ? second : -second)
+                                                     : x == y && subtracts;
 }
 
 bool rule_rounds(const struct op *op)
 {
-    double taken, added;
-    if (op->code == LLVMCall || !addend(op, &taken) || !addend(op->in.at[0]->def, &added) ||
-        taken != -added)
+    if ((op->code != LLVMFAdd && op->code != LLVMFSub) || !is_rounder(op->in.at[1]))
         return false;
-    LLVMTypeKind kind = LLVMGetTypeKind(llvm_scalar_type(op->out.at[0]->type));
-    double unit = kind == LLVMDoubleTypeKind ? 0x1p52 : kind == LLVMFloatTypeKind ? 0x1p23 : 0x1p63;
-    return fabs(added) == unit || fabs(added) == 1.5 * unit;
+    const struct op *sum = op->in.at[0]->def;
+    while (sum && ir_calls(sum, "llvm.arithmetic.fence."))
+        sum = sum->in.at[0]->def;
+    if (!sum ||
+        (sum->code != LLVMFAdd && !ir_calls(sum, "llvm.fmuladd.") && !ir_calls(sum, "llvm.fma.")))
+        return false;
+    return cancel(LAST(sum->in), op->in.at[1], op->code == LLVMFSub) ||
+           (sum->code == LLVMFAdd && cancel(sum->in.at[0], op->in.at[1], op->code == LLVMFSub));
 }

@@ -32,6 +32,6 @@ static void cancel(struct nest *n, const struct op *load, struct op *clearing)
 void cancel_round_trips(struct nest *n, struct region *region)
 {
     WALK(op, region)
-        if (op->code == LLVMLoad && op->linear && is_clearing(op->next, op))
+        if (op->code == LLVMLoad && op->linear && op->access.object && is_clearing(op->next, op))
             cancel(n, op, op->next);
 }

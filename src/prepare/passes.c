@@ -97,6 +97,7 @@ static void buffer_move(LLVMBuilderRef builder, LLVMValueRef call)
 
 void prepare_canonicalize(struct scratch *s)
 {
+    llvm_run_passes(s->module, "function(sroa<preserve-cfg>)");
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(s->module));
     EACH_FUNCTION(function, s->module)
         EACH_BLOCK(block, function)

@@ -13,7 +13,7 @@ enum { PAGE = 256, FIRST_CAPACITY = 64, WIDEST = 64 };
 
 struct homes {
     char *at[PAGE];
-    char moving[PAGE];
+    char moving[PAGE + sizeof(long double)];
 };
 
 struct page {
@@ -85,17 +85,28 @@ static uint64_t span(const char *address, uint64_t bytes)
     return bytes < room ? bytes : room;
 }
 
-/* `shadow` equals `address` for memory that has none. */
-OUTLINE void adcc_table_read(struct tape *tape, const char *address, const char *shadow,
-                             uint64_t bytes, uint64_t *origins)
+static void read_from(struct tape *tape, const char *address, const char *shadow, uint64_t bytes,
+                      uint64_t *origins, const char *tags, uint64_t period, uint64_t phase)
 {
     for (uint64_t done = 0; done < bytes;) {
         const struct page *page = adcc_table_page(tape, address + done, false);
         for (uint64_t end = done + span(address + done, bytes - done); done < end; done++) {
             uint64_t entry = page ? page->entries[(uintptr_t)(address + done) % PAGE] : 0;
-            origins[done] = entry ? entry - 1 : shadow == address ? 0 : (uintptr_t)(shadow + done);
+            origins[done] = entry ? entry - 1
+                            : shadow == address
+                                ? 0
+                                : (uintptr_t)(shadow + done) |
+                                      (uint64_t)tags[(phase + done) % period] << ORIGIN_TAG_SHIFT;
         }
     }
+}
+
+/* `shadow` equals `address` for memory that has none. `tags` says what that memory is known to
+ * hold, in a pattern of `period` bytes. */
+OUTLINE void adcc_table_read(struct tape *tape, const char *address, const char *shadow,
+                             uint64_t bytes, uint64_t *origins, const char *tags, uint64_t period)
+{
+    read_from(tape, address, shadow, bytes, origins, tags, period, 0);
 }
 
 /* With no `origins`, the bytes become inactive. */
@@ -119,13 +130,13 @@ OUTLINE void adcc_table_write(struct tape *tape, const char *address, char *home
 }
 
 OUTLINE void adcc_table_copy(struct tape *tape, const char *to, char *home, const char *from,
-                             const char *shadow, uint64_t bytes)
+                             const char *shadow, uint64_t bytes, const char *tags, uint64_t period)
 {
     uint64_t origins[PAGE];
     for (uint64_t done = 0; done < bytes; done += PAGE) {
         uint64_t size = bytes - done < PAGE ? bytes - done : PAGE;
         uint64_t start = to > from ? bytes - done - size : done;
-        adcc_table_read(tape, from + start, shadow + start, size, origins);
+        read_from(tape, from + start, shadow + start, size, origins, tags, period, start);
         adcc_table_write(tape, to + start, home + start, size, origins);
     }
 }
@@ -188,7 +199,7 @@ static inline INLINE void each_home(const struct tape *tape, visitor *visit)
 {
     for (const struct page *page = tape->table ? tape->table->pages : NULL; page; page = page->next)
         for (int i = 0; page->homes && i < PAGE; i++)
-            if (page->homes->at[i] && page->entries[i] - 1 != (uintptr_t)page->homes->at[i])
+            if (page->homes->at[i] && address_of(page->entries[i] - 1) != page->homes->at[i])
                 visit(page->homes->at[i], page->entries[i] - 1, &page->homes->moving[i]);
 }
 
@@ -225,19 +236,14 @@ OUTLINE void adcc_table_commit(struct tape *tape, uint64_t tangents)
     each_home(tape, tangents ? deliver : deliver_mirror);
 }
 
-#define ADD_SEED(type)                                                                             \
-    if (tag_of(origin) == sizeof(type) && origin % sizeof(type) == 0) {                            \
-        type seed;                                                                                 \
-        memcpy(&seed, home, sizeof seed);                                                          \
-        *(type *)address_of(origin) += seed;                                                       \
-    }
-
-static void add_seed(char *home, uint64_t origin, char *moving)
+static bool starts_float(uint64_t origin)
 {
-    ADD_SEED(float)
-    ADD_SEED(double)
-    ADD_SEED(long double)
-    *moving = *home;
+    return tag_of(origin) >= ORIGIN_FLOAT && origin % tag_of(origin) == 0;
+}
+
+static void fetch_seed(char *home, uint64_t origin, char *moving)
+{
+    memcpy(moving, home, starts_float(origin) ? tag_of(origin) : 1);
 }
 
 static void clear_seed(char *home, uint64_t origin, char *moving)
@@ -249,9 +255,19 @@ static void clear_seed(char *home, uint64_t origin, char *moving)
 
 void adcc_drain_bytes(char *to, char *from, uint64_t bytes);
 
-static void move_untyped_seed(char *home, uint64_t origin, char *moving)
+#define ADD_SEED(type)                                                                             \
+    if (tag_of(origin) == sizeof(type) && starts_float(origin)) {                                  \
+        type seed;                                                                                 \
+        memcpy(&seed, moving, sizeof seed);                                                        \
+        *(type *)address_of(origin) += seed;                                                       \
+    }
+
+static void add_seed(char *home, uint64_t origin, char *moving)
 {
     (void)home;
+    ADD_SEED(float)
+    ADD_SEED(double)
+    ADD_SEED(long double)
     if (origin && tag_of(origin) <= ORIGIN_OPAQUE)
         adcc_drain_bytes(moving, address_of(origin), 1);
 }
@@ -259,9 +275,9 @@ static void move_untyped_seed(char *home, uint64_t origin, char *moving)
 /* Starts the reverse sweep: moves the seeds from the caller's shadows to their origins. */
 OUTLINE void adcc_table_seed(struct tape *tape)
 {
-    each_home(tape, add_seed);
+    each_home(tape, fetch_seed);
     each_home(tape, clear_seed);
-    each_home(tape, move_untyped_seed);
+    each_home(tape, add_seed);
 }
 
 /* Ends the reverse sweep. */
