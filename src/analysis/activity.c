@@ -4,6 +4,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "parallel/mpi.h"
 
 struct edge {
     struct cell *from, *to;
@@ -234,6 +235,7 @@ struct activities *activity_analyze(struct types *t, const struct scratch *scrat
     activity_find_exposed(a);
     activity_connect_flows(a);
     connect_all(a, activity_connect);
+    connect_all(a, mpi_connect);
     connect_all(a, activity_connect_unseen);
     const value_list *params = &a->p->functions.at[0]->body->params;
     EACH(i, *params)
@@ -245,6 +247,7 @@ struct activities *activity_analyze(struct types *t, const struct scratch *scrat
     activity_connect_foreign(a);
     spread_forwards(a);
     want_outputs(a);
+    mpi_want(a, want);
     spread_backwards(a);
     return a;
 }

@@ -5,6 +5,7 @@
 #include "ir/build.h"
 #include "lift/lift.h"
 #include "linearize/rules.h"
+#include "parallel/mpi.h"
 #include "prepare/prepare.h"
 
 #include <ctype.h>
@@ -162,6 +163,7 @@ void types_call(struct types *t, struct op *call)
             types_use(t, call->in.at[i]);
     if (sort == CALL_MODELLED)
         constrain_modelled(t, call, call_model(call));
+    mpi_constrain(t, call);
     if (sort == CALL_UNKNOWN && call_may_write(call))
         reach_pointers(t, &call->in, REACH_OUTSIDE);
     if (sort == CALL_UNKNOWN || sort == CALL_PURE)

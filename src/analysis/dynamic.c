@@ -5,6 +5,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "parallel/mpi.h"
 #include "parallel/parallel.h"
 
 struct infection {
@@ -159,7 +160,7 @@ static void spread_to_aliases(struct infection *s)
 
 static bool has_work(struct activities *a, const struct op *op)
 {
-    if (map_get(&a->stops, op))
+    if (map_get(&a->stops, op) || mpi_communicates(op))
         return true;
     EACH(i, op->out)
         if (activity_kinds(a, op->out.at[i]))

@@ -4,6 +4,7 @@
  * stream or text has no derivative when it comes back. */
 #include "analysis/models.h"
 
+#include "parallel/mpi.h"
 #include "support/llvm.h"
 #include "support/names.h"
 
@@ -265,6 +266,8 @@ const struct model *model_find(LLVMValueRef function)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, build_indices);
     const char *name = llvm_name(function);
+    if (mpi_model(function))
+        return mpi_model(function);
     const struct model *allocator = names_find(indices.allocators, name);
     if (allocator)
         return is_private_namesake(function) ? NULL : allocator;

@@ -8,6 +8,7 @@
 #include "analysis/moves.h"
 #include "analysis/tbaa.h"
 #include "ir/build.h"
+#include "parallel/mpi.h"
 
 #include <limits.h>
 
@@ -151,7 +152,7 @@ static void record_op(struct timeline *s, const struct op *op)
     enum { SHORT_RANGE = 256 };
     int64_t bytes;
     if (op->code == LLVMCall && !op->access.object) {
-        if (op->verbatim)
+        if (op->verbatim || (op->target && mpi_model(op->target)))
             record_call(s, op);
     } else if (op->access.plane != PLANE_PRIMAL || op->code == LLVMLoad || op->code == LLVMAlloca ||
                call_is(op, MODEL_ALLOCATE)) {

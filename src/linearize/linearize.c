@@ -4,6 +4,7 @@
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 #include "ir/simplify.h"
+#include "parallel/mpi.h"
 
 /* A shadow that a function takes or yields. */
 struct slot {
@@ -117,7 +118,9 @@ static void linearize_call(struct walker *w, struct op *call)
     else if (sort == CALL_SET)
         linearize_overwrite(l, call->in.at[0], call->in.at[2]);
     l->b = build_after(l->p, call);
-    if (sort == CALL_MODELLED)
+    if (mpi_communicates(call))
+        mpi_linearize(l, call);
+    else if (sort == CALL_MODELLED)
         linearize_modelled(l, call);
 }
 

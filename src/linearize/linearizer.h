@@ -12,7 +12,8 @@ struct linearizer {
     struct map shadows; /* value -> its shadow, in its own form; none for a zero */
     struct map shadow_globals;
     llvm_list globals;
-    bool forward; /* the linear operations will run as they are */
+    const char *mpi_abi; /* the function of runtime/ that describes it, once it is known */
+    bool forward;        /* the linear operations will run as they are */
     bool uses_table;
 };
 

@@ -31,6 +31,12 @@ static struct region *destination(const struct sinking *s, const struct op *op)
     return target;
 }
 
+/* The runtime receives tangents from other ranks, and any call may wait for other threads. */
+static bool may_change_tangents(const struct op *op)
+{
+    return op->code == LLVMCall && !op->pure && (!op->verbatim || op->region->function->threaded);
+}
+
 static void visit(struct sinking *s, struct region *region)
 {
     note_uses(s, &region->yields, region);
@@ -40,7 +46,7 @@ static void visit(struct sinking *s, struct region *region)
                 visit(s, op->arm[i]);
         bool movable = op->linear && (op->code == LLVMLoad || ir_is_pure(op));
         struct region *target = movable ? destination(s, op) : NULL;
-        if (op->linear && !movable && !op->arm[0])
+        if ((op->linear && !movable && !op->arm[0]) || may_change_tangents(op))
             s->next_write = nest_span(s->n, op).first;
         if (target && target != region) {
             ir_remove(op);

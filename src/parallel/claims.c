@@ -25,7 +25,7 @@ struct claim {
     const struct region *body; /* of the forward sweep */
     struct stream streams[MOST_STREAMS];
     unsigned count;
-    struct map touches;
+    struct map references;
 };
 
 static bool is_call(const struct op *op)
@@ -100,7 +100,7 @@ static struct value *bytes_of(struct program *p, const struct op *op)
     return ir_constant(p, LLVMConstInt(p->i64, ir_bytes(p, type), false));
 }
 
-static void add_touch(struct claim *c, struct op *op, unsigned operand, unsigned use)
+static void add_reference(struct claim *c, struct op *op, unsigned operand, unsigned use)
 {
     struct access access = op->code == OP_DRAIN && operand ? op->source_access : op->access;
     if (is_private(access))
@@ -108,25 +108,25 @@ static void add_touch(struct claim *c, struct op *op, unsigned operand, unsigned
     const struct value *base = ir_base(op->in.at[operand]);
     struct stream stream = {ir_inside(base, c->body) ? (void *)access.object : base,
                             use == STREAM_ADDS ? plain_element(c->p, op) : NULL, use};
-    struct touch *touch = NEW(c->p->arena, struct touch);
-    *touch = (struct touch){&op->in.at[operand], bytes_of(c->p, op), find_stream(c, stream),
-                            map_get(&c->touches, op)};
-    map_put(c->p->arena, &c->touches, op, touch);
+    struct reference *reference = NEW(c->p->arena, struct reference);
+    *reference = (struct reference){&op->in.at[operand], bytes_of(c->p, op), find_stream(c, stream),
+                                    map_get(&c->references, op)};
+    map_put(c->p->arena, &c->references, op, reference);
 }
 
 /* What a loop takes matters only to the additions that might be moved. */
-static void add_touches(const struct claimer *all, struct claim *c, const struct op *loop)
+static void add_references(const struct claimer *all, struct claim *c, const struct op *loop)
 {
     bool movable = false;
     WALK(op, loop->arm[0])
         if (map_get(&all->shared, op))
-            add_touch(c, op, 1, STREAM_ADDS);
+            add_reference(c, op, 1, STREAM_ADDS);
     for (unsigned i = 0; i < c->count; i++)
         movable |= c->streams[i].element != NULL;
     WALK(op, loop->arm[0])
         if (movable && (op->code == LLVMLoad || op->code == LLVMStore || op->code == OP_ZERO ||
                         op->code == OP_DRAIN))
-            add_touch(c, op, op->code == LLVMStore, STREAM_TAKES);
+            add_reference(c, op, op->code == LLVMStore, STREAM_TAKES);
 }
 
 static void redirect(struct claim *c, struct op *loop)
@@ -138,10 +138,10 @@ static void redirect(struct claim *c, struct op *loop)
             offsets[i] =
                 build_runtime(&b, "adcc_claim_offset", VALUES(build_tape(&b), build_size(&b, i)));
     WALK(op, loop->arm[0]) {
-        const struct touch *touch = map_get(&c->touches, op);
+        const struct reference *reference = map_get(&c->references, op);
         b = build_before(c->p, op);
-        if (touch && offsets[touch->stream])
-            *touch->address = build_offset(&b, *touch->address, offsets[touch->stream]);
+        if (reference && offsets[reference->stream])
+            *reference->address = build_offset(&b, *reference->address, offsets[reference->stream]);
     }
 }
 
@@ -149,8 +149,8 @@ static void claim_loop(const struct claimer *all, struct op *loop)
 {
     struct claim c = {.p = all->p, .body = loop->arm[0]->twin};
     struct extent extents[MOST_STREAMS];
-    add_touches(all, &c, loop);
-    extents_measure(c.p, loop, &c.touches, extents);
+    add_references(all, &c, loop);
+    extents_measure(c.p, loop, &c.references, extents);
     struct builder b = build_before(c.p, loop);
     for (unsigned i = 0; i < c.count; i++) {
         unsigned width = c.streams[i].element ? ir_bytes(c.p, c.streams[i].element) : 0;

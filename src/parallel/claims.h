@@ -19,15 +19,15 @@ struct stream {
 };
 
 /* One range that an operation of the reverse sweep reads or writes. */
-struct touch {
+struct reference {
     struct value **address, *bytes;
     unsigned stream;
-    struct touch *next; /* of the same operation */
+    struct reference *next; /* of the same operation */
 };
 
 /* Makes the forward sweep compute the extent of each stream over one run of the loop's twin.
- * `touches` maps operations to their first. */
-void extents_measure(struct program *p, const struct op *loop, const struct map *touches,
+ * `references` maps operations to their first. */
+void extents_measure(struct program *p, const struct op *loop, const struct map *references,
                      struct extent extents[MOST_STREAMS]);
 
 /* Wraps a counted loop of the reverse sweep, and its twin, each in a loop over a few strips of its

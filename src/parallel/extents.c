@@ -7,7 +7,7 @@ enum { LOOK_BUDGET = 64 };
 
 struct measurer {
     struct program *p;
-    const struct map *touches;
+    const struct map *references;
 };
 
 enum motion { MOTION_NONE, MOTION_STEADY, MOTION_IRREGULAR };
@@ -101,7 +101,7 @@ static struct extent extent_at(struct builder *b, struct value *address, struct 
 }
 
 /* The loop whose every iteration makes the access, or none does, one step further; or NULL. */
-static struct op *steady_loop(const struct touch *touch, const struct region *forward)
+static struct op *steady_loop(const struct reference *reference, const struct region *forward)
 {
     const struct region *body = forward;
     while (!ir_is_loop_body(body))
@@ -109,20 +109,21 @@ static struct op *steady_loop(const struct touch *touch, const struct region *fo
     for (const struct region *arm = forward; arm != body; arm = ir_parent(arm))
         if (ir_inside(arm->owner->in.at[0], body))
             return NULL;
-    return !ir_inside(touch->bytes, body) && motion(*touch->address, body) != MOTION_IRREGULAR
+    return !ir_inside(reference->bytes, body) &&
+                   motion(*reference->address, body) != MOTION_IRREGULAR
                ? body->owner
                : NULL;
 }
 
-static void measure_ends(struct builder *b, const struct touch *touch, const struct op *loop,
-                         struct extent *all)
+static void measure_ends(struct builder *b, const struct reference *reference,
+                         const struct op *loop, struct extent *all)
 {
     struct value *trips = loop->counted ? loop->in.at[0] : loop->out.at[0];
     struct value *ends[] = {build_size(b, 0), build_binary(b, LLVMSub, trips, build_size(b, 1))};
     for (unsigned i = 0; i < 2; i++) {
-        struct extent end =
-            extent_at(b, in_iteration(b, *touch->address, loop->arm[0], ends[i]), touch->bytes);
-        end.work = i ? build_binary(b, LLVMMul, trips, touch->bytes) : build_size(b, 0);
+        struct extent end = extent_at(
+            b, in_iteration(b, *reference->address, loop->arm[0], ends[i]), reference->bytes);
+        end.work = i ? build_binary(b, LLVMMul, trips, reference->bytes) : build_size(b, 0);
         join(b, all, end);
     }
 }
@@ -190,7 +191,7 @@ static void measure_region(const struct measurer *m, const struct region *revers
     EACH_OP(op, reverse) {
         if (op->arm[0])
             (op->code == OP_LOOP ? measure_loop : measure_if)(m, op, s);
-        for (const struct touch *t = map_get(m->touches, op); t; t = t->next) {
+        for (const struct reference *t = map_get(m->references, op); t; t = t->next) {
             const struct op *loop = steady_loop(t, reverse->twin);
             if (loop)
                 measure_ends(&s->after_loop->end, t, loop, &s->after_loop->of[t->stream]);
@@ -200,11 +201,11 @@ static void measure_region(const struct measurer *m, const struct region *revers
     }
 }
 
-void extents_measure(struct program *p, const struct op *loop, const struct map *touches,
+void extents_measure(struct program *p, const struct op *loop, const struct map *references,
                      struct extent extents[MOST_STREAMS])
 {
     struct sums sums = {.end = build_after(p, loop->arm[0]->twin->owner)};
-    measure_loop(&(struct measurer){p, touches}, loop, &sums);
+    measure_loop(&(struct measurer){p, references}, loop, &sums);
     for (unsigned i = 0; i < MOST_STREAMS; i++)
         extents[i] = sums.of[i];
 }

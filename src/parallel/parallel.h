@@ -16,7 +16,7 @@
 void parallel_lift_fork(struct program *p, struct op *call);
 /* Sets `threaded` on the functions that active regions run. */
 void parallel_find_threaded(struct program *p);
-/* Why an operation cannot be differentiated, if that is a matter of threads; else NULL. */
+/* Why an operation cannot be differentiated, if that is a matter of threads or ranks; else NULL. */
 const char *parallel_refusal(struct activities *a, const struct op *op);
 
 /* Before linearize(): locks the atomic accesses, and records barriers and events. */

@@ -1,5 +1,7 @@
 #include "parallel/claims.h"
 
+#include "loops/nest.h"
+
 /* Neighbours that go through their shares in the same direction then meet only if one of them is
  * three strips ahead. */
 enum { STRIPS = 4 };
@@ -22,18 +24,6 @@ static struct op *wrap(struct program *p, struct op *loop, struct value *strips)
         result->region = outer->region;
     }
     return outer;
-}
-
-/* So does the counter, which becomes the sum of `first` and a new one. */
-static void shift_counter(struct program *p, struct region *body, struct value *first)
-{
-    struct builder b = build_at_start(p, body);
-    struct value *old = body->params.at[0];
-    struct value *new = build_value(&b, LLVMAdd, p->i64, VALUES(first, first));
-    old->def = new->def;
-    old->def->out.at[0] = old;
-    old->def->in.at[1] = body->params.at[0] = new;
-    new->def = NULL;
 }
 
 static struct value *divide_up(struct builder *b, struct value *x, struct value *y)
@@ -59,5 +49,5 @@ void strips_cut(struct program *p, struct op *loop, unsigned least)
     struct value *first = build_binary(&b, LLVMMul, outer->arm[0]->params.at[0], size);
     forward->in.at[0] = loop->in.at[0] =
         build_intrinsic(&b, "llvm.umin", VALUES(size, build_binary(&b, LLVMSub, count, first)));
-    shift_counter(p, forward->arm[0], first);
+    shift_counter(p, forward, first);
 }

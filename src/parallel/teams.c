@@ -2,6 +2,7 @@
 #include "parallel/parallel.h"
 
 #include "analysis/calls.h"
+#include "parallel/mpi.h"
 #include "support/names.h"
 
 #include <string.h>
@@ -100,7 +101,8 @@ const char *parallel_refusal(struct activities *a, const struct op *op)
     if (global)
         return arena_printf(arena, "'%s' is threadprivate or thread-local, and holds active data",
                             diag_name(arena, global));
-    if (op->code == LLVMCall && op->target && call_sort(op) == CALL_UNKNOWN)
-        return unsupported_construct(arena, llvm_name(op->target));
-    return NULL;
+    const char *construct = op->code == LLVMCall && op->target && call_sort(op) == CALL_UNKNOWN
+                                ? unsupported_construct(arena, llvm_name(op->target))
+                                : NULL;
+    return construct ? construct : mpi_refusal(a, op);
 }

@@ -23,6 +23,7 @@ struct tape {
     struct deferred *deferred;
     struct table *table;
     struct frame *roots; /* see collector.c */
+    struct mail *mail;   /* see mpi_messages.c */
     struct seat *seat;   /* see team.h */
 };
 
