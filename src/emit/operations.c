@@ -86,9 +86,10 @@ static LLVMValueRef emit_shuffle(struct emitter *e, const struct op *op, LLVMVal
                      : x;
 }
 
+/* A NaN may count too, since it makes the product one anyway; that test is a shorter one. */
 static LLVMValueRef is_zero(struct emitter *e, LLVMValueRef x)
 {
-    return LLVMBuildFCmp(e->builder, LLVMRealOEQ, x, LLVMConstNull(LLVMTypeOf(x)), "");
+    return LLVMBuildFCmp(e->builder, LLVMRealUEQ, x, LLVMConstNull(LLVMTypeOf(x)), "");
 }
 
 /* Zeroing the factor, and not the product, leaves the product free to join a sum. A derivative that

@@ -94,6 +94,10 @@ static bool moves_with(struct checkpoint *c, const struct op *op)
 {
     int64_t slope;
     const struct poly *address = poly_of(&c->n->g, ir_address(op) ? ir_address(op) : op->in.at[0]);
+    const struct value *unknown = poly_atom_inside(address, c->loop->arm[0], NULL);
+    if (unknown && unknown->def && unknown->region == c->loop->arm[0] &&
+        unknown->def->code != LLVMLoad && llvm_is_integer(unknown->type))
+        return true;
     return !poly_is_number(poly_slope(&c->n->g, address, loop_index(c->loop)), &slope) || slope;
 }
 

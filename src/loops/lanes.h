@@ -40,6 +40,8 @@ bool lanes_diverge(const struct lanes *l, const struct region *region);
 bool lanes_private(const struct lanes *l, const struct op *op);
 /* The distance between neighbouring lanes' addresses, if it is the same all through the loop. */
 const struct poly *lanes_slope(const struct lanes *l, struct value *address);
+/* How many floats the elements have, if the loop walks an array of them and names each; else 0. */
+unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster);
 LLVMTypeRef accessed_type(const struct op *op);
 /* Whether the call has a form for vectors. */
 bool is_elementwise(const struct op *call);

@@ -192,6 +192,9 @@ static struct cost access_cost(const struct lanes *l, const struct op *op)
         return (struct cost){each, each * registers};
     if (!lanes_vary(l, ir_address(op)))
         return (struct cost){each, op->code == OP_ACCUMULATE ? registers + 4 : 1};
+    if (lanes_record_size(l, map_get(&l->cluster_of, op)))
+        return (struct cost){
+            each, registers * (lanes_record_size(l, map_get(&l->cluster_of, op)) > 1 ? 1.5 : 1)};
     bool regular = !lanes_diverge(l, op->region) && lanes_slope(l, ir_address(op));
     if (regular && poly_is_number(lanes_slope(l, ir_address(op)), &slope) &&
         slope == ir_bytes(l->n->p, accessed_type(op)))

@@ -282,7 +282,7 @@ static void build_vector_loop(struct widener *w, struct value *blocks)
     widen_region(w, l->body, w->loop->arm[0]);
     for (unsigned i = 1; i < l->loop->in.count; i++)
         end_carried(w, i);
-    widen_gathers(w);
+    widen_deferred(w);
     *b = build_at_end(b, branch->arm[0]);
     for (unsigned i = 1; i < l->loop->in.count; i++) {
         struct value *first = l->loop->in.at[i], *last = w->loop->out.at[i];

@@ -6,9 +6,8 @@
 
 enum { BUFFER_ALIGN = 64 };
 
-/* The same access on other operands; `value` is NULL for a load. */
-static struct value *access(struct widener *w, const struct op *op, unsigned code,
-                            struct value *value, struct value *address, LLVMTypeRef type)
+struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
+                             struct value *value, struct value *address, LLVMTypeRef type)
 {
     struct op *copy = build_clone(&w->b, op);
     copy->verbatim = false;
@@ -74,8 +73,9 @@ static struct value *access_vector(struct widener *w, const struct op *op, struc
     LLVMTypeRef type = wide_type(w, accessed_type(op));
     struct value *value = stored_value(w, op);
     if (op->code == LLVMStore && w->mask)
-        value = build_select(&w->b, w->mask, value, access(w, op, LLVMLoad, NULL, address, type));
-    return access(w, op, op->code, value, address, type);
+        value = build_select(&w->b, w->mask, value,
+                             widened_access(w, op, LLVMLoad, NULL, address, type));
+    return widened_access(w, op, op->code, value, address, type);
 }
 
 static struct value *spare_memory(struct widener *w)
@@ -104,8 +104,8 @@ static struct value *access_each_lane(struct widener *w, const struct op *op,
             all ? lane_of(w, all, lane)
                 : build_offset(b, copied(&w->first, pointer),
                                build_binary(b, LLVMMul, step, build_size(b, lane)));
-        loaded[lane] = access(w, op, op->code, value ? lane_of(w, value, lane) : NULL, address,
-                              accessed_type(op));
+        loaded[lane] = widened_access(w, op, op->code, value ? lane_of(w, value, lane) : NULL,
+                                      address, accessed_type(op));
     }
     return value ? NULL : join_lanes(w, loaded, w->l->width);
 }
@@ -139,8 +139,10 @@ void widen_access(struct widener *w, const struct op *op)
     } else if (!lanes_vary(w->l, pointer) && op->code == LLVMLoad) {
         copy_op(&w->first, &w->b, op);
     } else if (!lanes_vary(w->l, pointer)) {
-        access(w, op, op->code, sum_of_lanes(w, stored_value(w, op)), copied(&w->first, pointer),
-               NULL);
+        widened_access(w, op, op->code, sum_of_lanes(w, stored_value(w, op)),
+                       copied(&w->first, pointer), NULL);
+    } else if (lanes_record_size(w->l, map_get(&w->l->cluster_of, op))) {
+        loaded = widen_member(w, map_get(&w->l->cluster_of, op), op);
     } else if (!is_gathered(w, map_get(&w->l->cluster_of, op))) {
         const struct poly *slope =
             w->mask || !map_get(&w->first.copies, pointer) ? NULL : lanes_slope(w->l, pointer);
@@ -189,18 +191,20 @@ static void gather(struct widener *w, const struct cluster *cluster)
         sum = sum ? build_binary(b, LLVMFAdd, sum, term) : term;
         *b = build_at_end(b, w->loop->region);
         for (int64_t lane = 0; lane < shift; lane++)
-            access(w, model, OP_ACCUMULATE, lane_of(w, last, (unsigned)(width - shift + lane)),
-                   build_offset(b, last_start, build_int(b, b->p->i64, (width + lane) * size)),
-                   NULL);
+            widened_access(
+                w, model, OP_ACCUMULATE, lane_of(w, last, (unsigned)(width - shift + lane)),
+                build_offset(b, last_start, build_int(b, b->p->i64, (width + lane) * size)), NULL);
         *b = build_at_end(b, w->loop->arm[0]);
     }
-    access(w, model, OP_ACCUMULATE, sum, start, NULL);
+    widened_access(w, model, OP_ACCUMULATE, sum, start, NULL);
     nest_remark(w->l->n, w->l->body, "its stencil's adjoint is gathered");
 }
 
-void widen_gathers(struct widener *w)
+void widen_deferred(struct widener *w)
 {
     EACH(i, w->l->clusters)
-        if (is_gathered(w, w->l->clusters.at[i]))
+        if (lanes_record_size(w->l, w->l->clusters.at[i]))
+            widen_record_end(w, w->l->clusters.at[i]);
+        else if (is_gathered(w, w->l->clusters.at[i]))
             gather(w, w->l->clusters.at[i]);
 }

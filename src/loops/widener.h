@@ -1,4 +1,4 @@
-/* What widen.c and widen_memory.c share. */
+/* What the files that build a vector loop share. */
 #ifndef ADCC_LOOPS_WIDENER_H
 #define ADCC_LOOPS_WIDENER_H
 
@@ -12,6 +12,7 @@ struct widener {
     struct map wide;
     struct value *mask;  /* NULL where all lanes run */
     struct map buffers;  /* a private object and a plane -> its lanes' copies */
+    struct map records;  /* by cluster */
     struct value *spare; /* memory for the lanes that are masked off */
 };
 
@@ -24,7 +25,13 @@ struct value *sum_of_lanes(struct widener *w, struct value *vector);
 struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide);
 
 void widen_access(struct widener *w, const struct op *op);
-/* Ends the vector loop's body with the accumulations that widen_access() has put off. */
-void widen_gathers(struct widener *w);
+/* Ends the vector loop's body with the stores and accumulations that widen_access() has put off. */
+void widen_deferred(struct widener *w);
+/* An access like `op` on other operands; `value` is NULL for a load. */
+struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
+                             struct value *value, struct value *address, LLVMTypeRef type);
+/* Gives what a load finds. */
+struct value *widen_member(struct widener *w, const struct cluster *cluster, const struct op *op);
+void widen_record_end(struct widener *w, const struct cluster *cluster);
 
 #endif

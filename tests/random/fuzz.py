@@ -24,9 +24,15 @@ HERE = Path(__file__).resolve().parent
 SCALAR = "-O3 -march=native -fno-math-errno -fno-vectorize -fno-slp-vectorize -fno-unroll-loops"
 FRONT_ENDS = {"O0": "-O0 -g", "O2": "-O2", "fast": "-O3 -march=native -ffast-math",
               "scalar": SCALAR}
-# A configuration is a front end, and "+tape" if adcc runs at -O0.
-CONFIGS = [*FRONT_ENDS, *(name + "+tape" for name in FRONT_ENDS)]
+# A configuration is a front end and, after a plus, one of these sets of adcc's options.
+ADCC_OPTIONS = {"": [], "tape": ["-O0"], "budget": ["--tape-budget=1"]}
+CONFIGS = [f"{name}+{plus}".rstrip("+") for plus in ADCC_OPTIONS for name in FRONT_ENDS]
 ROTATION = [*FRONT_ENDS, *CONFIGS, "scalar"]
+# What --explain says of each loop transformation.
+TRANSFORMATIONS = {"fusion": "    fused with", "outer lanes": "    vectorised in",
+                   "reverse lanes": "reverse is vectorised", "overlap tests": "arrays are apart",
+                   "gathers": "is gathered", "undo logs": "logged and undone",
+                   "extremes": "place of its extreme", "checkpoints": "    checkpointed"}
 STEP_SECONDS = 300
 MAX_DISCARDED = 0.1
 
@@ -78,19 +84,21 @@ class Campaign:
     def __init__(self, options: argparse.Namespace, folder: Path) -> None:
         self.options = options
         self.folder = folder
+        self.explanations: list[str] = []
         self.sanitize = ["-fsanitize=address"] if options.asan else []
         step(folder, "clang++-22", "-O1", "-c", HERE / "harness.cpp", HERE / "dual.cpp")
 
     def build(self, seeds: list[int], config: str, folder: Path) -> None:
-        front_end, _, tape = config.partition("+")
+        front_end, _, plus = config.partition("+")
         front = [*FRONT_ENDS[front_end].split(), *self.sanitize * (not self.options.adcc)]
         clang = ["clang-22", "-w", f"-I{HERE}"]
         (folder / "in.c").write_text(source(seeds))
         if self.options.adcc:
             requests = f"-D{self.options.requests.upper()}_REQUESTS"
             step(folder, *clang, *front, requests, "-S", "-emit-llvm", "in.c")
-            step(folder, self.options.adcc.resolve(), *["-O0"] * bool(tape), "in.ll", "-o",
-                 "grad.ll")
+            explanation = step(folder, self.options.adcc.resolve(), *ADCC_OPTIONS[plus],
+                               "--explain", "in.ll", "-o", "grad.ll")
+            self.explanations.append(explanation)
             if self.options.asan:
                 step(folder, "opt-22", "-passes=forceattrs", "-force-attribute=sanitize_address",
                      "-S", "grad.ll", "-o", "grad.ll")
@@ -103,8 +111,7 @@ class Campaign:
              self.folder / "dual.o", "-lm", "-o", "program")
 
     def verdicts(self, seeds: list[int], config: str) -> list[tuple[list[int], str]]:
-        """What the harness says of each seed. A batch that does not build is bisected as far as
-        its first failure."""
+        """What the harness says of each seed. A batch that does not build is bisected."""
         try:
             with tempfile.TemporaryDirectory(dir=self.folder) as name:
                 self.build(seeds, config, Path(name))
@@ -113,8 +120,7 @@ class Campaign:
             middle = len(seeds) // 2
             if middle:
                 found = self.verdicts(seeds[:middle], config)
-                if all(verdict.startswith("ok") for _, verdict in found):
-                    found += self.verdicts(seeds[middle:], config)
+                found += self.verdicts(seeds[middle:], config)
                 if not all(verdict.startswith("ok") for _, verdict in found):
                     return found
             return [(seeds, f"failed in {failure}")]
@@ -195,6 +201,8 @@ def parse_options() -> argparse.Namespace:
                         help="first derivatives, those in three lanes, or second derivatives")
     parser.add_argument("--back", default="-O0", help="clang's flags for adcc's output")
     parser.add_argument("--asan", action="store_true", help="run under AddressSanitizer")
+    parser.add_argument("--every-transformation", action="store_true",
+                        help="fail unless each loop transformation was applied")
     parser.add_argument("--batch", type=int, default=50, help="seeds in a translation unit")
     parser.add_argument("--max-failures", type=int, default=10, help="stop after this many")
     parser.add_argument("--keep", type=Path, default=Path("build/random"),
@@ -209,10 +217,17 @@ def main() -> int:
         print(source(options.seeds), end="")
         return 0
     with tempfile.TemporaryDirectory() as folder:
-        tally = run(Campaign(options, Path(folder)), options)
+        campaign = Campaign(options, Path(folder))
+        tally = run(campaign, options)
+    applied = {name: sum(text.count(words) for text in campaign.explanations)
+               for name, words in TRANSFORMATIONS.items()}
+    print("applied:", ", ".join(f"{name} {count}" for name, count in applied.items()))
     unchecked = sum(len(seeds) for seeds, _ in batches(options)) - tally.passed - tally.failed
     print(f"{tally.passed} programs passed, {tally.failed} failed, {unchecked} unchecked; "
           f"{tally.checked_runs} runs checked, {tally.discarded_runs} discarded as ill-conditioned")
+    if options.every_transformation and not all(applied.values()):
+        print("a transformation was never applied")
+        return 1
     if tally.discarded_runs > MAX_DISCARDED * tally.checked_runs and len(options.seeds) >= 100:
         print("too many runs were discarded for the result to count")
         return 1

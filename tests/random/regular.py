@@ -35,7 +35,7 @@ class Nest:
         """A sum over independent iterations, each with scratch that it writes before reading."""
         make, release = self.rng.choice([
             ("real t[SCRATCH];", ""), ("real *t = w;", ""), (f"real *t = {self.name}_global;", ""),
-            ("real *t = (real *)malloc((m + 1) * sizeof(real));", "free(t);")])
+            *[("real *t = (real *)malloc((m + 1) * sizeof(real));", "free(t);")] * 2])
         fill = self.rng.choice([
             f"t[j] = {self.mix('x[i * m + j]', 'y[j]')};",
             f"t[j] = {self.mix('c[i * m + j]', 'x[j]', 's')};",
@@ -43,7 +43,8 @@ class Nest:
         fold = self.rng.choice([
             f"term += 0.1 * {self.mix('t[j]', 't[m - 1 - j]')};", "term = larger(term, t[j]);",
             "term = 0.5 * term * c[i] + t[j];",
-            "for (int k = 0; k <= j; k++) term += 0.01 * t[k] * y[j + k];"])
+            *["for (int k = 0; k <= j; k++) term += 0.01 * t[k] * y[j + k];"] * 2,
+            "if (t[j] > 0.4173) term += 0.1 * t[j] * y[index[i] + j];"])
         carried = self.rng.random() < 0.2
         work = f"""
             {self.span('j', '1' if carried else '0', 'm')} {fill}
@@ -55,11 +56,12 @@ class Nest:
                              "{", *layout(work + "\nreturn term;"), "}", ""]
             work = f"real term = {self.name}_term(x, y, s, c, w, index, n, m, t, i);"
         flaw = self.flaw("term *= cos(sum);", "y[0] = sin(term);", "x[(i + 1) * m] *= cos(term);",
-                         "if (term > 0.7312) break;", "if (i == 2) sum *= 0.5;", "s = sin(term);")
+                         "if (term > 0.7312) break;", "if (i == 2) sum *= 0.5;", "s = sin(term);",
+                         "term += 0.1 * t[m]; t[m] = sin(term);")
         return f"""
             {make}
             real sum = 0;
-            t[0] = s;
+            t[0] = t[m] = s;
             for (int i = 0; i < n; i++) {{
                 {work}
                 {'' if carried else flaw}
@@ -109,6 +111,37 @@ class Nest:
             free(u);
             free(v);
             return {self.result()};"""
+
+    def factorisation(self) -> str:
+        """Each element of a triangle is written once, from the rows before it."""
+        flaw = self.flaw("l[j] *= 0.99;", "rest += 0.1 * l[0]; l[0] = sin(rest);",
+                         "memset(l, 0, sizeof(real));", "y[j] = sin(rest);")
+        return f"""
+            real *l = (real *)calloc(m * m + 1, sizeof(real));
+            real sum = 0;
+            for (int i = 0; i < m; i++) for (int j = 0; j <= i; j++) {{
+                real rest = x[i * m + j];
+                {self.span('k', '0', 'j')} rest -= 0.1 * l[i * m + k] * l[j * m + k];
+                {flaw}
+                l[i * m + j] = {self.mix('rest', 's')};
+            }}
+            for (int i = 0; i < m; i++) sum += {self.mix('l[i * m + i]', 'y[i]')};
+            free(l);
+            return {self.result()};"""
+
+    def records(self) -> str:
+        """Elements of two or three numbers each, updated in place."""
+        size = self.rng.choice([2, 3])
+        other = self.rng.choice(["x", "y + m", "y + 400"])
+        flaw = self.flaw(f"p[{size}] *= 0.99;", "q[0] = sin(p[0]);", "if (i % 3) p[0] = s;")
+        return f"""
+            {self.span('i', '0', 'n')} {{
+                real *p = y + {size} * i, *q = {other} + {size} * i, first = p[0];
+                p[0] = 0.5 * first * q[1] - 0.3 * p[{size - 1}] * q[0];
+                p[1] += 0.2 * first * q[{size - 1}] * {self.rng.choice(['s', 'c[i]'])};
+                {flaw}
+            }}
+            return s * y[n / 2];"""
 
     def matrix_product(self) -> str:
         left = self.rng.choice(["x[i * m + k]", "x[k * n + i]", "c[i * m + k]"])
@@ -186,5 +219,6 @@ def layout(text: str) -> Lines:
 def program(rng: Random, name: str) -> Lines:
     nest = Nest(rng, name)
     kinds = [nest.reduction] * 3 + [nest.stencil, nest.time_steps, nest.matrix_product] * 2
-    body = rng.choice(kinds + [nest.pairs, nest.maximum, nest.elimination])()
+    body = rng.choice(kinds + [nest.pairs, nest.maximum, nest.elimination, nest.factorisation,
+                               nest.records])()
     return [*nest.helpers, f"static real {name}(PARAMETERS)", "{", *layout(body), "}"]

@@ -1,0 +1,103 @@
+/* Elements that lie one after another, and that the loop's body handles whole, such as complex
+ * numbers. They are loaded at most once, as adjoining vectors, and their members are kept in
+ * registers until the end of the body, which stores them at most once. */
+#include "loops/widener.h"
+
+enum { MOST_MEMBERS = 4 };
+
+struct record {
+    struct value *members[MOST_MEMBERS]; /* as they are now or, if only added to, what is added */
+    struct value *start;
+};
+
+/* The member that the access is to. */
+static int64_t member_of(const struct lanes *l, const struct cluster *cluster, const struct op *op)
+{
+    int64_t gap, size = ir_bytes(l->n->p, accessed_type(op));
+    poly_differ_by(&l->n->g, poly_of(&l->n->g, ir_address(op)), cluster->address, &gap);
+    return (gap - cluster->low) % size ? -1 : (gap - cluster->low) / size;
+}
+
+unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
+{
+    int64_t slope;
+    if (!cluster || !poly_is_number(cluster->slope, &slope) ||
+        slope != cluster->high - cluster->low)
+        return 0;
+    LLVMTypeRef type = accessed_type(cluster->touch.op);
+    unsigned seen = 0, count = (unsigned)(slope / ir_bytes(l->n->p, type));
+    if (!llvm_is_float(type) || count > MOST_MEMBERS)
+        return 0;
+    EACH(i, cluster->members) {
+        const struct op *op = cluster->members.at[i];
+        if (op->region != l->body || accessed_type(op) != type || member_of(l, cluster, op) < 0)
+            return 0;
+        seen |= 1U << member_of(l, cluster, op);
+    }
+    return seen + 1 == 1U << count ? count : 0;
+}
+
+static struct record *record_of(struct widener *w, const struct cluster *cluster)
+{
+    struct record *record = map_get(&w->records, cluster);
+    if (!record) {
+        record = NEW(w->b.p->arena, struct record);
+        map_put(w->b.p->arena, &w->records, cluster, record);
+        record->start = build_offset(&w->b, copied(&w->first, ir_address(cluster->touch.op)),
+                                     build_int(&w->b, w->b.p->i64, cluster->low));
+    }
+    return record;
+}
+
+static void load_members(struct widener *w, const struct cluster *cluster, struct record *record)
+{
+    const struct op *model = cluster->touch.op;
+    unsigned count = lanes_record_size(w->l, cluster), width = w->l->width;
+    LLVMTypeRef type = accessed_type(model);
+    struct value *all = widened_access(w, model, LLVMLoad, NULL, record->start,
+                                       LLVMVectorType(type, count * width));
+    for (unsigned member = 0; member < count; member++) {
+        int *mask = NEW_ARRAY(w->b.p->arena, int, width);
+        for (unsigned lane = 0; lane < width; lane++)
+            mask[lane] = (int)(lane * count + member);
+        if (!record->members[member])
+            record->members[member] = build_shuffle(&w->b, all, NULL, mask, wide_type(w, type));
+    }
+}
+
+struct value *widen_member(struct widener *w, const struct cluster *cluster, const struct op *op)
+{
+    struct record *record = record_of(w, cluster);
+    struct value **member = &record->members[member_of(w->l, cluster, op)];
+    if (!*member && op->code != LLVMStore && cluster->touch.effects != EFFECT_ADD)
+        load_members(w, cluster, record);
+    if (op->code == LLVMLoad)
+        return *member;
+    struct value *value = wide(w, op->in.at[0]);
+    *member = op->code == LLVMStore || !*member || ir_is_zero(*member)
+                  ? value
+                  : build_binary(&w->b, LLVMFAdd, *member, value);
+    return NULL;
+}
+
+void widen_record_end(struct widener *w, const struct cluster *cluster)
+{
+    const struct record *record = map_get(&w->records, cluster);
+    if (!record || cluster->touch.effects == EFFECT_READ)
+        return;
+    unsigned count = lanes_record_size(w->l, cluster), width = w->l->width;
+    LLVMTypeRef type = accessed_type(cluster->touch.op);
+    struct value *all = NULL;
+    for (unsigned member = 0; member < count; member++) {
+        int *mask = NEW_ARRAY(w->b.p->arena, int, count *width);
+        for (unsigned i = 0; i < count * width; i++)
+            mask[i] = i % count == member  ? (int)(i / count)
+                      : i % count < member ? (int)(width + i)
+                                           : 0;
+        all = build_shuffle(&w->b, record->members[member], all, mask,
+                            LLVMVectorType(type, count * width));
+    }
+    widened_access(w, cluster->touch.op,
+                   cluster->touch.effects == EFFECT_ADD ? OP_ACCUMULATE : LLVMStore, all,
+                   record->start, NULL);
+}
