@@ -7,6 +7,7 @@
 #include "lift/lift.h"
 #include "loops/loops.h"
 #include "parallel/parallel.h"
+#include "replay/replay.h"
 #include "report/dump.h"
 #include "report/explain.h"
 #include "reverse/tape.h"
@@ -50,11 +51,12 @@ static bool analyze(struct job *job)
 }
 
 /* A derivative that is differentiated again keeps its plain loops, and the outer one transforms
- * them all. The transformations know one lane and one address space. */
+ * them all. The transformations know one lane and one address space, and would change the order of
+ * a replay's stream. */
 static bool transforms_loops(const struct job *job)
 {
     return job->settings->optimize && !job->request->nested && job->request->width <= 1 &&
-           !job->p->spaces;
+           !job->p->spaces && !job->request->replays;
 }
 
 static void add_reverse_sweep(struct job *job)
@@ -84,18 +86,26 @@ static void add_reverse_sweep(struct job *job)
     tape_restore(&layout);
 }
 
-static bool answer(struct job *job)
+static bool add_tangents(struct job *job)
 {
-    if (!analyze(job))
-        return false;
-    unsigned primal_ops = job->p->op_count;
     parallel_synchronize(job->activity);
+    unsigned primal_ops = job->p->op_count;
     job->boundary = linearize(job->activity);
     parallel_share_table(job->p);
     const char *obstacle =
         job->request->width > 1 ? vector_widen(job->activity, job->boundary, primal_ops) : NULL;
-    if (obstacle)
-        return refuse(job, obstacle);
+    if (!obstacle && job->request->replays)
+        obstacle = replays_obstacle(job->p);
+    return !obstacle || refuse(job, obstacle);
+}
+
+static bool answer(struct job *job)
+{
+    if (!analyze(job) || !add_tangents(job))
+        return false;
+    struct replays replays = {0};
+    if (job->request->replays)
+        replays = replays_build(job->p, job->boundary, job->types->parameters.count);
     dump_stage(job, STAGE_LINEARIZE);
     if (transforms_loops(job))
         loops_after_linearizing(job->activity);
@@ -105,6 +115,8 @@ static bool answer(struct job *job)
         loops_before_planning(job->activity, job->settings);
     if (transforms_loops(job))
         loops_after_planning(job->activity, job->settings);
+    if (job->request->replays)
+        job->boundary.replay = replays_join(job->p, replays);
     explain_loops(job);
     const char *objection = spaces_lower(job);
     if (objection)

@@ -52,5 +52,7 @@ void emit_adopt(struct scratch *s, struct request *const *requests, unsigned cou
             requests[i]->forward = import_global(&importer, requests[i]->forward);
         if (requests[i]->reverse)
             requests[i]->reverse = import_global(&importer, requests[i]->reverse);
+        if (requests[i]->replay)
+            requests[i]->replay = import_global(&importer, requests[i]->replay);
     }
 }

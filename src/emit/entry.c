@@ -4,8 +4,10 @@
 
 #include "emit/lanes.h"
 #include "ir/build.h"
+#include "runtime/stream.h"
 
-/* A split tape is known by its first record: the address of the tape, then the entry's frame. */
+/* A split tape is known by its first record: the address of the tape, the stream of a replay if
+ * there is one, then the entry's frame. */
 enum { HANDLE_BYTES = 8 };
 
 typedef VEC(LLVMTypeRef) type_list;
@@ -104,14 +106,15 @@ static llvm_list call(struct wrapper *w, const struct function *f, llvm_list arg
     return results;
 }
 
-static void give_primal_and_shadow(struct wrapper *w, llvm_list yields, llvm_list *leaves)
+static void give_primal_and_shadow(struct wrapper *w, llvm_list yields, bool has_shadow,
+                                   llvm_list *leaves)
 {
     const struct request *request = w->e->request;
     unsigned count = ir_leaf_count(w->result);
     for (unsigned i = 0; request->wants_primal && i < count; i++)
         PUSH(w->e->p->arena, *leaves, yields.at[i]);
     llvm_list shadows = {0};
-    for (unsigned i = 0; request->result == ACTIVITY_DUP && i < count; i++) {
+    for (unsigned i = 0; has_shadow && i < count; i++) {
         LLVMTypeRef type = LLVMTypeOf(yields.at[i]);
         struct port port = w->boundary.results[i];
         PUSH(w->e->p->arena, shadows,
@@ -181,10 +184,28 @@ static void begin_forward(struct wrapper *w)
     begin(w, request->name, params, results);
 }
 
+static LLVMValueRef part_of(struct emitter *e, LLVMValueRef handle, uint64_t bytes)
+{
+    LLVMValueRef offset = LLVMConstInt(e->p->i64, bytes, false);
+    return LLVMBuildGEP2(e->builder, e->p->i8, handle, &offset, 1, "");
+}
+
+static uint64_t frame_offset(const struct emitter *e)
+{
+    return HANDLE_BYTES + (e->request->replays ? sizeof(struct stream) : 0);
+}
+
 static LLVMValueRef frame_of(struct emitter *e, LLVMValueRef handle)
 {
-    LLVMValueRef offset = LLVMConstInt(e->p->i64, HANDLE_BYTES, false);
-    return LLVMBuildGEP2(e->builder, e->p->i8, handle, &offset, 1, "");
+    return part_of(e, handle, frame_offset(e));
+}
+
+static LLVMValueRef rewound_stream(struct emitter *e, LLVMValueRef handle, bool to_replay)
+{
+    LLVMValueRef stream = part_of(e, handle, HANDLE_BYTES);
+    emit_runtime(e, "adcc_stream_rewind",
+                 (LLVMValueRef[]){stream, LLVMConstInt(e->p->i64, to_replay, false)});
+    return stream;
 }
 
 static LLVMValueRef define_forward(struct wrapper *w)
@@ -198,13 +219,15 @@ static LLVMValueRef define_forward(struct wrapper *w)
     LLVMValueRef tape = e->uses_tape ? emit_runtime(e, "adcc_tape_open", NULL) : null;
     if (mode == MODE_SPLIT) {
         LLVMValueRef handle = null,
-                     size = LLVMConstInt(e->p->i64, HANDLE_BYTES + w->entry->frame_bytes, false);
+                     size = LLVMConstInt(e->p->i64, frame_offset(e) + w->entry->frame_bytes, false);
         if (e->uses_tape) {
             handle = emit_runtime(e, "adcc_tape_allocate",
                                   (LLVMValueRef[]){tape, size, LLVMConstInt(e->p->i64, 8, false)});
             LLVMBuildStore(e->builder, tape, handle);
         }
         PUSH(e->p->arena, leaves, handle);
+        if (e->request->replays)
+            PUSH(e->p->arena, arguments, rewound_stream(e, handle, false));
         PUSH(e->p->arena, arguments, frame_of(e, handle));
     } else if (mode == MODE_GRADIENT) {
         pass_seeds(w, &arguments, w->entry, next);
@@ -212,13 +235,24 @@ static LLVMValueRef define_forward(struct wrapper *w)
     llvm_list yields = call(w, w->entry, arguments, tape);
     if (e->uses_tape && mode != MODE_SPLIT)
         emit_runtime(e, "adcc_tape_close", &tape);
-    give_primal_and_shadow(w, yields, &leaves);
+    give_primal_and_shadow(w, yields, e->request->result == ACTIVITY_DUP, &leaves);
     if (mode == MODE_GRADIENT) {
         leaves.count = e->request->wants_primal ? ir_leaf_count(w->result) : 0;
         give_adjoints(w, yields, &leaves);
     }
     end(w, leaves);
     return e->llvm;
+}
+
+/* The last parameter says whether to keep it. */
+static void release_tape(struct emitter *e, LLVMValueRef tape)
+{
+    LLVMBasicBlockRef close = emit_block(e), done = emit_block(e);
+    LLVMBuildCondBr(e->builder, LLVMGetLastParam(e->llvm), done, close);
+    LLVMPositionBuilderAtEnd(e->builder, close);
+    emit_runtime(e, "adcc_tape_close", &tape);
+    LLVMBuildBr(e->builder, done);
+    LLVMPositionBuilderAtEnd(e->builder, done);
 }
 
 static LLVMValueRef define_reverse(struct wrapper *w)
@@ -235,17 +269,52 @@ static LLVMValueRef define_reverse(struct wrapper *w)
         e->uses_tape ? LLVMBuildLoad2(e->builder, e->p->ptr, handle, "") : LLVMConstNull(e->p->ptr);
     llvm_list arguments = {0}, leaves = {0};
     PUSH(e->p->arena, arguments, frame_of(e, handle));
+    if (e->request->replays)
+        emit_runtime(e, "adcc_stream_check_unread",
+                     (LLVMValueRef[]){part_of(e, handle, HANDLE_BYTES)});
     pass_seeds(w, &arguments, w->entry->reverse, 1);
     llvm_list yields = call(w, w->entry->reverse, arguments, tape);
-    if (e->uses_tape) {
-        LLVMBasicBlockRef close = emit_block(e), done = emit_block(e);
-        LLVMBuildCondBr(e->builder, LLVMGetLastParam(e->llvm), done, close);
-        LLVMPositionBuilderAtEnd(e->builder, close);
-        emit_runtime(e, "adcc_tape_close", &tape);
-        LLVMBuildBr(e->builder, done);
-        LLVMPositionBuilderAtEnd(e->builder, done);
-    }
+    if (e->uses_tape)
+        release_tape(e, tape);
     give_adjoints(w, yields, &leaves);
+    end(w, leaves);
+    return e->llvm;
+}
+
+static void begin_replay(struct wrapper *w)
+{
+    const struct request *request = w->e->request;
+    type_list params = {0}, results = {0};
+    add_type(w, &params, true, w->e->p->ptr);
+    for (unsigned i = 0; i < LLVMCountParams(request->primal); i++)
+        add_lanes(w, &params, request->parameters[i].activity != ACTIVITY_CONST,
+                  LLVMTypeOf(LLVMGetParam(request->primal, i)));
+    add_type(w, &params, true, w->e->p->i1);
+    add_type(w, &results, request->wants_primal, w->result);
+    add_lanes(w, &results, request->result != ACTIVITY_CONST, w->result);
+    begin(w, arena_printf(w->e->p->arena, "%s.replay", request->name), params, results);
+}
+
+static LLVMValueRef define_replay(struct wrapper *w)
+{
+    struct emitter *e = w->e;
+    const struct function *replay = w->boundary.replay;
+    llvm_list shadows = {0}, arguments = {0}, leaves = {0};
+    begin_replay(w);
+    for (unsigned i = 0, next = 1; i < LLVMCountParams(e->request->primal); i++)
+        if (e->request->parameters[i].activity != ACTIVITY_CONST)
+            emit_lanes_to_leaves(e, LLVMGetParam(e->llvm, next++), &shadows);
+        else
+            emit_disassemble(e, LLVMConstNull(LLVMTypeOf(LLVMGetParam(e->request->primal, i))),
+                             &shadows);
+    pass_shadows(w, &arguments, replay, w->boundary.parameters, shadows, FORM_MIRROR);
+    pass_shadows(w, &arguments, replay, w->boundary.parameters, shadows, FORM_TANGENT);
+    LLVMValueRef handle = LLVMGetParam(e->llvm, 0);
+    LLVMValueRef tape = LLVMBuildLoad2(e->builder, e->p->ptr, handle, "");
+    PUSH(e->p->arena, arguments, rewound_stream(e, handle, true));
+    llvm_list yields = call(w, replay, arguments, tape);
+    release_tape(e, tape);
+    give_primal_and_shadow(w, yields, e->request->result != ACTIVITY_CONST, &leaves);
     end(w, leaves);
     return e->llvm;
 }
@@ -257,9 +326,11 @@ void emit_request(struct program *p, struct request *request, struct boundary bo
     struct wrapper w = {&e, boundary, p->functions.at[0],
                         LLVMGetReturnType(LLVMGlobalGetValueType(request->primal)), 0};
     emit_functions(&e);
-    e.uses_tape |= w.entry->frame_bytes != 0;
+    e.uses_tape |= w.entry->frame_bytes || request->replays;
     request->forward = define_forward(&w);
     if (request->mode == MODE_SPLIT)
         request->reverse = define_reverse(&w);
+    if (request->replays)
+        request->replay = define_replay(&w);
     LLVMDisposeBuilder(e.builder);
 }

@@ -36,6 +36,9 @@ static void adopt_shadow(struct linearizer *l, struct value *block, struct value
         access;
     shadow->def->access = access;
     shadow_set(l, block, shadows_form_for(l->a, block->type, KIND_POINTER), shadow);
+    /* A replay may find the tangents of the one before it. */
+    if (l->a->request->replays && !access.object->dynamic)
+        linearize_overwrite(l, block, bytes);
 }
 
 /* Drops what the table knew of the block's bytes. False if the block needs no shadow. */

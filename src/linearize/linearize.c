@@ -224,6 +224,9 @@ static void clear_globals(struct linearizer *l)
         struct value *bytes = build_size(
             &start, LLVMABISizeOfType(l->p->layout, LLVMGlobalGetValueType(shadow->constant)));
         build_segment(&start, OP_ZERO, shadow, NULL, bytes, (struct segment){0, 1, 1, NULL});
+        if (l->a->request->replays)
+            build_segment(&start, OP_ZERO, shadow, NULL, bytes,
+                          (struct segment){0, 1, 1, l->p->i8});
         if (!l->forward)
             build_segment(&end, OP_ZERO, shadow, NULL, bytes, (struct segment){0, 1, 1, l->p->i8});
     }

@@ -19,7 +19,8 @@ struct port {
 struct boundary {
     const struct port *parameters, *results;
     bool uses_table;
-    llvm_list globals; /* the shadows that were made for globals */
+    struct function *replay; /* of the entry; see replay/replay.h */
+    llvm_list globals;       /* the shadows that were made for globals */
 };
 
 struct boundary linearize(struct activities *a);

@@ -146,6 +146,28 @@ static void ask(struct front *front, struct job *job, job_list jobs, value_list 
     }
 }
 
+static bool has_first_half(const struct request *request, job_list jobs)
+{
+    EACH(i, jobs)
+        EACH(k, jobs.at[i].site.bindings)
+            if (jobs.at[i].site.entry == ENTRY_AUGMENTFWD &&
+                jobs.at[i].site.bindings.at[k].request == request)
+                return true;
+    return false;
+}
+
+/* A tape can be replayed only if its first half knew that it would be. */
+static void check_first_half(struct front *front, const struct site *site, job_list jobs)
+{
+    EACH(i, site->bindings)
+        if (site->entry == ENTRY_FWDSPLIT && !has_first_half(site->bindings.at[i].request, jobs))
+            diag_report(front->diag, DIAG_ERROR, site->call,
+                        "'%s' of '%s' needs a call of '%s' with the same activities in the input",
+                        entry_name(site->entry),
+                        diag_name(front->arena, site->bindings.at[i].wanted.primal),
+                        entry_name(ENTRY_AUGMENTFWD));
+}
+
 /* Parses the call anew: an operand may be the result of a call that has been replaced since. */
 static void replace(struct front *front, struct job *job)
 {
@@ -170,6 +192,9 @@ void expand_marker_calls(struct front *front, value_list later)
         EACH(i, jobs)
             if (jobs.at[i].state == READY)
                 ask(front, &jobs.at[i], jobs, later);
+        EACH(i, jobs)
+            if (jobs.at[i].state == READY)
+                check_first_half(front, &jobs.at[i].site, jobs);
         front_answer(front);
         EACH(i, jobs)
             if (jobs.at[i].state == READY)

@@ -29,6 +29,7 @@ static struct request *merge(struct request *kept, const struct request *other)
             kept->parameters[i].pointee = NULL;
     }
     kept->runtime_activity |= other->runtime_activity;
+    kept->replays |= other->replays;
     kept->nested |= other->nested;
     kept->optional &= other->optional;
     return kept;

@@ -9,6 +9,10 @@
  *   MODE_GRADIENT  forward(ARGUMENTS, [seed])  -> { [primal], adjoint of each ACTIVITY_OUT... }
  *   MODE_SPLIT     forward(ARGUMENTS)          -> { ptr tape, [primal], [shadow] }
  *                  reverse(ptr tape, [seed], i1 keep) -> { adjoint of each ACTIVITY_OUT... }
+ *   with `replays`   replay(ptr tape, SHADOWS, i1 keep) -> { [primal], [shadow] }
+ *
+ * SHADOWS has one for each parameter that is not constant; there an ACTIVITY_OUT parameter or
+ * result has a tangent.
  *
  * primal is there if `wants_primal` and the primal returns a value; shadow if the result is
  * duplicated; seed if the result is ACTIVITY_OUT. Each has the type of what it belongs to. reverse
@@ -44,11 +48,12 @@ struct request {
     bool wants_primal;
     bool runtime_activity; /* any shadow pointer may equal its primal, meaning constant */
     bool nested;           /* the answer will be differentiated in turn */
+    bool replays;          /* a split tape can also be read forwards */
     bool optional;         /* a refusal is only a warning that the function was skipped */
     LLVMValueRef site;     /* the marker call, if any, for diagnostics */
     const char *name;      /* unique; the names of the new functions start with it */
 
-    LLVMValueRef forward, reverse; /* the answer; NULL after a refusal */
+    LLVMValueRef forward, reverse, replay; /* the answer; NULL after a refusal */
 };
 
 #endif

@@ -259,10 +259,16 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(wanted->primal, index));
     parameter->activity =
         parser->given[MARKER_INTERLEAVE] ? parser->previous : default_activity(type, wanted->mode);
-    if (!take_markers(parser, type, index) ||
-        !check_activity(parser, type, parameter->activity, role))
+    if (!take_markers(parser, type, index))
         return false;
     parser->previous = parameter->activity;
+    /* A first half may be given the tangents that are meant for __enzyme_fwdsplit. */
+    bool early = parser->site->entry == ENTRY_AUGMENTFWD && parameter->activity == ACTIVITY_DUP &&
+                 default_activity(type, MODE_SPLIT) == ACTIVITY_OUT;
+    if (early)
+        parameter->activity = ACTIVITY_OUT;
+    if (!check_activity(parser, type, parameter->activity, role))
+        return false;
     if (argument->by_reference)
         type = LLVMPointerTypeInContext(front->context, 0);
     argument->value = take_value(&parser->arguments);
@@ -272,9 +278,9 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
         parameter->pointee = pointee_of(front, argument->value);
     if (argument->adds_adjoint)
         type = LLVMPointerTypeInContext(front->context, 0);
-    else if (parameter->activity != ACTIVITY_DUP)
+    else if (parameter->activity != ACTIVITY_DUP && !early)
         return true;
-    return take_lanes(parser, shadow_queue(parser), &argument->shadows,
+    return take_lanes(parser, shadow_queue(parser), early ? &(value_list){0} : &argument->shadows,
                       argument->stride ? 1 : wanted->width, type,
                       arena_printf(front->arena, "the shadow of %s", role)) ||
            HELP(parser, "follow the argument with its shadow, or put 'enzyme_const' before it");
@@ -336,7 +342,7 @@ static bool choose_result(struct parser *parser)
     binding->returns_shadow =
         sret_type(wanted->primal)
             ? entry == ENTRY_FWDDIFF && !given[MARKER_CONST_RETURN]
-            : wanted->result == ACTIVITY_DUP && (augments || entry == ENTRY_FWDDIFF);
+            : wanted->result == ACTIVITY_DUP && (augments || wanted->mode == MODE_TANGENT);
     /* The halves of a split must make the same request, whatever each of them returns. */
     wanted->wants_primal =
         !llvm_is_void(type) && (wanted->mode == MODE_SPLIT || binding->returns_primal);
@@ -379,7 +385,8 @@ static bool check_leftovers(struct parser *parser)
                HELP(parser, "markers must be 'extern int' variables outside any namespace");
     if (parser->given[MARKER_ALLOCATED] && !parser->given[MARKER_TAPE])
         return REJECT(parser, "'enzyme_allocated' needs 'enzyme_tape' and a buffer");
-    if (parser->given[MARKER_TAPE] && parser->binding->wanted.mode != MODE_SPLIT)
+    if (parser->given[MARKER_TAPE] && parser->binding->wanted.mode != MODE_SPLIT &&
+        parser->site->entry != ENTRY_FWDSPLIT)
         return REJECT(parser, "'enzyme_tape' does not apply to '%s'",
                       entry_name(parser->site->entry));
     return true;
@@ -420,6 +427,33 @@ static bool choose_fitting(struct parser *parser)
                   type_name(front->arena, declared));
 }
 
+/* False if the type has floats that a split tape does not follow. */
+static bool split_activity(LLVMTypeRef type, enum activity *activity)
+{
+    if (*activity == ACTIVITY_CONST || llvm_is_pointer(type))
+        return true;
+    *activity = ACTIVITY_OUT;
+    return default_activity(type, MODE_SPLIT) == ACTIVITY_OUT;
+}
+
+/* The call is read as one of __enzyme_fwddiff, but makes the request of its first half. */
+static bool ask_for_replay(struct parser *parser)
+{
+    struct request *wanted = &parser->binding->wanted;
+    LLVMTypeRef result = result_type(wanted->primal);
+    bool follows = !sret_type(wanted->primal) && split_activity(result, &wanted->result);
+    for (unsigned i = 0; i < LLVMCountParams(wanted->primal); i++)
+        follows &= split_activity(LLVMTypeOf(LLVMGetParam(wanted->primal, i)),
+                                  &wanted->parameters[i].activity);
+    wanted->mode = MODE_SPLIT;
+    wanted->replays = true;
+    wanted->wants_primal = !llvm_is_void(result);
+    return follows || REJECT(parser,
+                             "'%s' is not supported for '%s', whose active arguments and result "
+                             "must be floats or pointers",
+                             entry_name(ENTRY_FWDSPLIT), parser->name);
+}
+
 static bool check_function(struct parser *parser, LLVMValueRef function)
 {
     const char *entry = entry_name(parser->site->entry);
@@ -437,14 +471,17 @@ static bool bind(struct front *front, struct site *site, LLVMValueRef function)
     if (!check_function(&parser, function))
         return false;
     unsigned count = LLVMCountParams(function);
-    binding.wanted.mode = site->entry == ENTRY_FWDDIFF    ? MODE_TANGENT
+    binding.wanted.mode = site->entry == ENTRY_FWDDIFF || site->entry == ENTRY_FWDSPLIT
+                              ? MODE_TANGENT
                           : site->entry == ENTRY_AUTODIFF ? MODE_GRADIENT
                                                           : MODE_SPLIT;
     binding.wanted.parameters = NEW_ARRAY(front->arena, struct request_parameter, count);
     binding.arguments = NEW_ARRAY(front->arena, struct argument, count);
     if (!sort_operands(&parser) || !choose_result(&parser) || !take_arguments(&parser) ||
-        (site->entry == ENTRY_REVERSE && !take_seed_and_tape(&parser)) ||
-        !check_leftovers(&parser) || !choose_fitting(&parser))
+        ((site->entry == ENTRY_REVERSE || site->entry == ENTRY_FWDSPLIT) &&
+         !take_seed_and_tape(&parser)) ||
+        !check_leftovers(&parser) || !choose_fitting(&parser) ||
+        (site->entry == ENTRY_FWDSPLIT && !ask_for_replay(&parser)))
         return false;
     binding.wanted.runtime_activity = parser.given[MARKER_RUNTIME_ACTIVITY];
     binding.keeps_tape = parser.given[MARKER_NOFREE];

@@ -167,17 +167,31 @@ static void push_seed(struct adapter *adapter, const struct binding *binding, va
                  : unit_seed(adapter->front->arena, in_lanes(type, binding->wanted.width)));
 }
 
-static LLVMValueRef call_reverse(struct adapter *adapter, const struct binding *binding)
+static LLVMValueRef call_second_half(struct adapter *adapter, const struct binding *binding)
 {
     struct front *front = adapter->front;
+    LLVMValueRef primal = binding->wanted.primal;
+    bool replays = adapter->site->entry == ENTRY_FWDSPLIT;
     value_list arguments = {0};
     PUSH(front->arena, arguments,
          receive_as(adapter, binding->tape ? binding->tape : binding->tape_buffer,
                     LLVMPointerTypeInContext(front->context, 0), !binding->tape));
-    push_seed(adapter, binding, &arguments);
+    if (!replays)
+        push_seed(adapter, binding, &arguments);
+    for (unsigned i = 0; replays && i < LLVMCountParams(primal); i++)
+        if (binding->arguments[i].shadows.count)
+            PUSH(front->arena, arguments,
+                 receive_shadow(adapter, &binding->arguments[i],
+                                LLVMTypeOf(LLVMGetParam(primal, i)), binding->wanted.width));
     PUSH(front->arena, arguments,
          LLVMConstInt(LLVMInt1TypeInContext(front->context), binding->keeps_tape, false));
-    return fit_call(front, binding->request->reverse, arguments);
+    LLVMValueRef answer =
+        fit_call(front, replays ? binding->request->replay : binding->request->reverse, arguments);
+    if (!replays || binding->returns_primal || !binding->returns_shadow)
+        return answer;
+    return build_struct(
+        front,
+        (value_list){&(LLVMValueRef){LLVMBuildExtractValue(front->builder, answer, 1, "")}, 1, 1});
 }
 
 /* Gives the gradient's answer without the adjoints that go into the caller's variables. */
@@ -240,8 +254,9 @@ static LLVMValueRef call_forward(struct adapter *adapter, const struct binding *
 static void answer_with(struct adapter *adapter, const struct binding *binding)
 {
     const struct site *site = adapter->site;
-    LLVMValueRef parts = site->entry == ENTRY_REVERSE ? call_reverse(adapter, binding)
-                                                      : call_forward(adapter, binding);
+    LLVMValueRef parts = site->entry == ENTRY_REVERSE || site->entry == ENTRY_FWDSPLIT
+                             ? call_second_half(adapter, binding)
+                             : call_forward(adapter, binding);
     LLVMValueRef value = NULL;
     if (parts)
         value = fit_result(adapter->front, binding->fitting, parts, site_declared_type(site),

@@ -11,6 +11,7 @@ static const char *const entries[] = {
     [ENTRY_AUGMENTFWD] = ENTRY_PREFIX "augmentfwd",
     [ENTRY_REVERSE] = ENTRY_PREFIX "reverse",
     [ENTRY_AUGMENTSIZE] = ENTRY_PREFIX "augmentsize",
+    [ENTRY_FWDSPLIT] = ENTRY_PREFIX "fwdsplit",
     [ENTRY_BATCH] = ENTRY_PREFIX "batch",
     [ENTRY_VIRTUALREVERSE] = ENTRY_PREFIX "virtualreverse",
     [ENTRY_JACOBIAN] = ENTRY_PREFIX "adcc_jacobian",

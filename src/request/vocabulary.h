@@ -14,6 +14,7 @@ enum entry {
     ENTRY_AUGMENTFWD,
     ENTRY_REVERSE,
     ENTRY_AUGMENTSIZE,
+    ENTRY_FWDSPLIT,
     /* See composite/composite.h: */
     ENTRY_BATCH,
     ENTRY_VIRTUALREVERSE,

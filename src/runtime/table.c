@@ -280,6 +280,13 @@ OUTLINE void adcc_table_seed(struct tape *tape)
     each_home(tape, add_seed);
 }
 
+/* Starts a replay, in which the tangent of poisoned bytes is a NaN. */
+OUTLINE void adcc_table_prime(struct tape *tape)
+{
+    memset(table_of(tape)->nowhere, 0, WIDEST);
+    memset(table_of(tape)->poison, 0xff, WIDEST);
+}
+
 /* Ends the reverse sweep. */
 OUTLINE void adcc_table_check(const struct tape *tape)
 {

@@ -290,3 +290,13 @@ const char *diag_place(struct arena *arena, LLVMValueRef instruction)
         return arena_printf(arena, "in %s", diag_source_function(arena, instruction));
     return spell_place(arena, basename(place.file), place);
 }
+
+const char *diag_operation(struct arena *arena, LLVMValueRef instruction)
+{
+    if (!instruction)
+        return "this function";
+    LLVMValueRef callee = llvm_is_call(instruction) ? llvm_callee(instruction) : NULL;
+    const char *place = diag_place(arena, instruction);
+    return callee ? arena_printf(arena, "'%s' (%s)", diag_name(arena, callee), place)
+                  : arena_printf(arena, "an operation (%s)", place);
+}

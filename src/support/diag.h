@@ -36,6 +36,8 @@ unsigned diag_argument(LLVMValueRef function, unsigned index);
 const char *diag_name(struct arena *arena, LLVMValueRef global);
 /* The function whose source holds the instruction, which inlining may have moved. */
 const char *diag_source_function(struct arena *arena, LLVMValueRef instruction);
+/* Names what the instruction calls, if anything, and its place. */
+const char *diag_operation(struct arena *arena, LLVMValueRef instruction);
 /* `file:line:col` with no folder, else `in function`, for messages that the output carries. */
 const char *diag_place(struct arena *arena, LLVMValueRef instruction);
 

@@ -116,22 +116,14 @@ static struct value *byte_offset(struct builder *b, const struct op *gep)
 {
     if (!gep->verbatim)
         return gep->in.at[1];
-    LLVMTypeRef type = LLVMGetGEPSourceElementType(gep->source);
     struct value *sum = build_size(b, 0);
+    int64_t members = 0;
     for (unsigned i = 1; i < gep->in.count; i++) {
-        struct value *step = build_resize(b, gep->in.at[i], b->p->i64, true);
-        int64_t member = 0;
-        if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind && ir_integer(step, &member)) {
-            step = build_size(b, LLVMOffsetOfElement(b->p->layout, type, (unsigned)member));
-            type = LLVMStructGetTypeAtIndex(type, (unsigned)member);
-        } else {
-            type = i > 1 ? LLVMGetElementType(type) : type;
-            step = build_binary(b, LLVMMul, step,
-                                build_size(b, LLVMABISizeOfType(b->p->layout, type)));
-        }
-        sum = build_binary(b, LLVMAdd, sum, step);
+        struct value *index = build_resize(b, gep->in.at[i], b->p->i64, true);
+        struct value *scale = build_size(b, ir_gep_scale(b->p, gep, i, &members));
+        sum = build_binary(b, LLVMAdd, sum, build_binary(b, LLVMMul, index, scale));
     }
-    return sum;
+    return build_binary(b, LLVMAdd, sum, build_int(b, b->p->i64, members));
 }
 
 /* Lanes that lie apart share one offset, so that their bases stay the same round a loop. */

@@ -127,6 +127,8 @@ static void widen_region(struct widener *w, struct region *region)
 
 static bool can_widen(const struct widener *w, const struct op *op)
 {
+    if (op->forks)
+        return w->a->request->mode == MODE_TANGENT || !op->callee || !op->callee->active;
     if (op->arm[0])
         return op->code == OP_IF || op->code == OP_LOOP;
     return !vector_has_lanes(w, op) || (op->callee && op->callee->active) || ir_is_pure(op) ||
@@ -151,13 +153,9 @@ static const char *check_function(const struct widener *w, const struct function
                             "cannot pass it vectors",
                             diag_name(arena, f->source));
     WALK(op, f->body)
-        if (!can_widen(w, op)) {
-            LLVMValueRef callee = llvm_is_call(op->source) ? llvm_callee(op->source) : NULL;
-            return arena_printf(arena, "'enzyme_width' is not supported for %s (%s)",
-                                callee ? arena_printf(arena, "'%s'", diag_name(arena, callee))
-                                       : "this operation",
-                                diag_place(arena, op->source));
-        }
+        if (!can_widen(w, op))
+            return arena_printf(arena, "'enzyme_width' is not supported for %s",
+                                diag_operation(arena, op->source));
     return NULL;
 }
 

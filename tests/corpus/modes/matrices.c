@@ -51,7 +51,9 @@ static double chain(const double *x, int n)
 static double chain_entry(const double *x, int n, int i, int j)
 {
     int low = i < j ? i : j;
-    return i == j ? (i + 1 < n ? 6 * x[i] * x[i + 1] : 0) : abs(i - j) == 1 ? 3 * x[low] * x[low] : 0;
+    return i == j            ? (i + 1 < n ? 6 * x[i] * x[i + 1] : 0)
+           : abs(i - j) == 1 ? 3 * x[low] * x[low]
+                             : 0;
 }
 
 static void check_hessian(int n)

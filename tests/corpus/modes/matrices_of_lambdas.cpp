@@ -32,7 +32,8 @@ int main()
     for (int i = 0; i < N; i++) {
         double want = 0;
         for (int j = 0; j < N; j++) {
-            double entry = 8 * weights[i] * x[i] * weights[j] * x[j] + (i == j) * 4 * sum * weights[i];
+            double entry =
+                8 * weights[i] * x[i] * weights[j] * x[j] + (i == j) * 4 * sum * weights[i];
             check_close("Hessian", matrix[i * N + j], entry, 1e-12);
             want += entry * v[j];
         }
@@ -46,6 +47,10 @@ int main()
     adcc::jacobian(matrix, products, x, N, y, N - 1, N - 1);
     for (int i = 0; i < N - 1; i++)
         for (int j = 0; j < N; j++)
-            check_close("Jacobian", matrix[i * N + j], j == i ? x[i + 1] : j == i + 1 ? x[i] + shift : 0, 1e-12);
+            check_close("Jacobian", matrix[i * N + j],
+                        j == i       ? x[i + 1]
+                        : j == i + 1 ? x[i] + shift
+                                     : 0,
+                        1e-12);
     return 0;
 }

@@ -31,9 +31,13 @@ int main(void)
     double w[3], x = 1.5, second = 24 * x * x;
     check_close("forward", forward(x, w), 8 * x * x * x, 1e-12);
     check_close("reverse", reverse(x, w), 8 * x * x * x, 1e-12);
-    check_close("forward twice", __enzyme_fwddiff((void *)forward, x, 1.0, enzyme_const, w), second, 1e-12);
-    check_close("forward over reverse", __enzyme_fwddiff((void *)reverse, x, 1.0, enzyme_const, w), second, 1e-12);
-    check_close("reverse over forward", __enzyme_autodiff((void *)forward, x, enzyme_const, w), second, 1e-12);
-    check_close("reverse twice", __enzyme_autodiff((void *)reverse, x, enzyme_const, w), second, 1e-12);
+    check_close("forward twice", __enzyme_fwddiff((void *)forward, x, 1.0, enzyme_const, w), second,
+                1e-12);
+    check_close("forward over reverse", __enzyme_fwddiff((void *)reverse, x, 1.0, enzyme_const, w),
+                second, 1e-12);
+    check_close("reverse over forward", __enzyme_autodiff((void *)forward, x, enzyme_const, w),
+                second, 1e-12);
+    check_close("reverse twice", __enzyme_autodiff((void *)reverse, x, enzyme_const, w), second,
+                1e-12);
     return 0;
 }
