@@ -16,7 +16,9 @@ enum carriage {
 struct cluster {
     struct touch touch; /* the effects are those of all its members */
     const struct poly *address, *slope;
-    int64_t low, high; /* the bytes that one iteration touches, from `address` */
+    int64_t low, high;         /* the bytes that one iteration touches, from `address` */
+    const struct poly *length; /* in place of `high`, for a copy or a clearing */
+    bool flat;                 /* its address moves with this loop alone */
     op_list members;
 };
 
@@ -31,9 +33,16 @@ struct lanes {
     struct map privates; /* objects of which each lane gets its own */
     struct map cluster_of;
     VEC(struct cluster *) clusters;
-    VEC(struct cluster *) tests; /* pairs that must be found apart at run time */
+    VEC(struct cluster *) tests;     /* pairs that must be found apart at run time */
+    VEC(const struct poly *) narrow; /* and what must be found to fit in 31 bits */
+    bool jams;                       /* the lanes are copies of the body, not parts of vectors */
+    struct op *blocked;              /* the new loop */
 };
 
+/* NULL if what the loop carries leaves its iterations independent; else why not. */
+const char *lanes_classify_carried(struct lanes *l);
+void lanes_find_varying(struct lanes *l);
+bool lanes_any_varies(const struct lanes *l, const value_list *values);
 bool lanes_vary(const struct lanes *l, const struct value *value);
 /* Whether some lanes may skip the region while others run it. */
 bool lanes_diverge(const struct lanes *l, const struct region *region);
@@ -50,7 +59,12 @@ bool is_elementwise(const struct op *call);
 const char *lanes_find_dependences(struct lanes *l);
 /* Whether the tests hold. */
 struct value *lanes_test(struct lanes *l, struct builder *b);
-/* Puts a vector loop before the loop, which is left with the remaining iterations. */
+/* Builds a loop of `blocks` iterations and has the original start from its results. */
+typedef struct op *lanes_builder(struct lanes *l, struct builder *b, struct value *blocks);
+/* Puts such a loop before the loop, which is left with the remaining iterations. */
+void lanes_split(struct lanes *l, lanes_builder *build);
 void lanes_widen(struct lanes *l);
+/* Does nothing unless it can be done and would pay. */
+void lanes_jam(struct lanes *l);
 
 #endif

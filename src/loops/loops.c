@@ -54,8 +54,6 @@ static void vectorize_all(struct nest *n, bool outer)
         if (!function->active)
             continue;
         nest_survey(n, function);
-        if (!outer)
-            cancel_round_trips(n, function->body);
         vectorize_loops(n, function->body, outer);
         ir_simplify(n->p, function);
     }
@@ -104,6 +102,15 @@ static void release_tape(struct program *p, struct region *region)
 void loops_after_planning(struct activities *a, const struct settings *settings)
 {
     struct nest n = start(a, settings);
+    EACH(i, a->p->functions) {
+        struct function *function = a->p->functions.at[i];
+        if (!function->active)
+            continue;
+        nest_survey(&n, function);
+        cancel_round_trips(&n, function->body);
+        jam_loops(&n, function->body);
+        ir_simplify(n.p, function);
+    }
     if (a->request->mode != MODE_TANGENT)
         vectorize_all(&n, false);
     EACH(i, a->p->functions)

@@ -111,10 +111,11 @@ static void collect(struct nest *n, const struct op *op, touch_list *touches, st
     unsigned effects = effects_of(op);
     n->budget--;
     if (effects)
-        PUSH(&n->arena, *touches, {op, op->access, op->access.plane ? effects : EFFECT_UNKNOWN});
+        PUSH(&n->arena, *touches,
+             {op, op->access, op->access.plane ? effects : EFFECT_UNKNOWN, false});
     if (op->source_access.plane)
         PUSH(&n->arena, *touches,
-             {op, op->source_access, op->code == OP_DRAIN ? EFFECT_ADD : EFFECT_READ});
+             {op, op->source_access, op->code == OP_DRAIN ? EFFECT_ADD : EFFECT_READ, true});
     for (unsigned i = 0; i < 2 && op->arm[i]; i++)
         EACH_OP(inner, op->arm[i])
             collect(n, inner, touches, called);

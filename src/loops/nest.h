@@ -35,6 +35,7 @@ struct touch {
     const struct op *op;
     struct access access;
     unsigned effects;
+    bool is_source; /* of a copy */
 };
 
 typedef VEC(struct touch) touch_list;
@@ -92,6 +93,7 @@ void add_undo_logs(struct nest *n);
 void drop_undo_log(struct nest *n, struct object *object);
 void cancel_round_trips(struct nest *n, struct region *region);
 /* `outer`: before planning, and loops that hold others too. */
+void jam_loops(struct nest *n, struct region *region);
 void vectorize_loops(struct nest *n, struct region *region, bool outer);
 
 #endif

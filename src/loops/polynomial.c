@@ -233,6 +233,27 @@ const struct poly *poly_of(struct algebra *g, struct value *value)
     return x;
 }
 
+static const struct poly *modular(struct algebra *g, struct value *value)
+{
+    const struct op *op = value->def;
+    if (op && op->code == LLVMTrunc && op->in.at[0]->type == g->p->i64)
+        return poly_of(g, op->in.at[0]);
+    if (op && op->code == LLVMMul)
+        return poly_multiply(g, modular(g, op->in.at[0]), modular(g, op->in.at[1]));
+    if (op && (op->code == LLVMAdd || op->code == LLVMSub))
+        return poly_add(g, modular(g, op->in.at[0]), op->code == LLVMSub ? -1 : 1,
+                        modular(g, op->in.at[1]));
+    return poly_of(g, value);
+}
+
+const struct poly *poly_unwrapped(struct algebra *g, const struct value *atom)
+{
+    struct value *narrow =
+        ir_defined_by(atom, LLVMZExt) ? atom->def->in.at[0] : (struct value *)atom;
+    const struct poly *x = narrow->type == g->p->i32 ? modular(g, narrow) : NULL;
+    return x && (x->count != 1 || x->terms[0].atoms[0] != narrow) ? x : NULL;
+}
+
 struct value *poly_build(struct algebra *g, struct builder *b, const struct poly *x)
 {
     struct value *sum = build_size(b, 0);

@@ -26,6 +26,8 @@ struct algebra {
 };
 
 const struct poly *poly_of(struct algebra *g, struct value *value);
+/* What an atom that extends 32-bit arithmetic is, if that fits in 31 bits; NULL for other atoms. */
+const struct poly *poly_unwrapped(struct algebra *g, const struct value *atom);
 const struct poly *poly_number(struct algebra *g, int64_t number);
 /* x + factor * y */
 const struct poly *poly_add(struct algebra *g, const struct poly *x, int64_t factor,

@@ -12,7 +12,7 @@ static bool is_clearing(const struct op *op, const struct op *load)
 
 static void cancel(struct nest *n, const struct op *load, struct op *clearing)
 {
-    struct touch own = {load, load->access, EFFECT_WRITE};
+    struct touch own = {load, load->access, EFFECT_WRITE, false};
     struct op *op = clearing->next;
     for (unsigned i = 0; op && !op->arm[0] && i < LOOK_AHEAD; op = op->next, i++) {
         if (op->code == OP_ACCUMULATE && op->in.at[0] == load->out.at[0] &&

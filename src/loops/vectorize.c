@@ -14,39 +14,6 @@ enum { JAM = 4, ASSUMED_TRIPS = 8, CALL_COST = 12, MOST_OPERATIONS = 1500 };
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
-bool lanes_vary(const struct lanes *l, const struct value *value)
-{
-    return map_get(&l->varying, value);
-}
-
-bool lanes_diverge(const struct lanes *l, const struct region *region)
-{
-    for (; region != l->body; region = ir_parent(region))
-        if (region->owner->code == OP_IF && lanes_vary(l, region->owner->in.at[0]))
-            return true;
-    return false;
-}
-
-bool lanes_private(const struct lanes *l, const struct op *op)
-{
-    return op->access.object && map_get(&l->privates, op->access.object);
-}
-
-LLVMTypeRef accessed_type(const struct op *op)
-{
-    return (op->code == LLVMLoad ? op->out : op->in).at[0]->type;
-}
-
-const struct poly *lanes_slope(const struct lanes *l, struct value *address)
-{
-    const struct poly *x = poly_of(&l->n->g, address), *slope = poly_slope(&l->n->g, x, l->index);
-    for (unsigned i = 0; i < x->count; i++)
-        for (unsigned j = 0; j < POLY_DEGREE && x->terms[i].atoms[j]; j++)
-            if (x->terms[i].atoms[j] != l->index && lanes_vary(l, x->terms[i].atoms[j]))
-                return NULL;
-    return slope && !poly_atom_inside(slope, l->body, NULL) ? slope : NULL;
-}
-
 bool is_elementwise(const struct op *call)
 {
     EACH(i, call->in)
@@ -54,89 +21,6 @@ bool is_elementwise(const struct op *call)
             return false;
     return LLVMGetIntrinsicID(call->target) && !ir_calls(call, "llvm.x86.") &&
            !ir_calls(call, "llvm.aarch64.") && !ir_calls(call, "llvm.expect.");
-}
-
-static bool any_varies(const struct lanes *l, const value_list *values)
-{
-    EACH(i, *values)
-        if (lanes_vary(l, values->at[i]))
-            return true;
-    return false;
-}
-
-static bool vary(struct lanes *l, struct value *value, bool varies)
-{
-    return varies && map_add(&l->n->arena, &l->varying, value);
-}
-
-static void find_varying(struct lanes *l)
-{
-    EACH(i, l->body->params)
-        vary(l, l->body->params.at[i], true);
-    for (bool changed = true; changed;) {
-        changed = false;
-        WALK(op, l->body)
-            EACH(i, op->out) {
-                bool varies = op->arm[0] ? i < op->arm[0]->yields.count &&
-                                               lanes_vary(l, op->arm[0]->yields.at[i])
-                                         : any_varies(l, &op->in) || lanes_private(l, op);
-                if (op->code == OP_IF)
-                    varies |=
-                        lanes_vary(l, op->in.at[0]) || lanes_vary(l, op->arm[1]->yields.at[i]);
-                if (op->code == OP_LOOP)
-                    changed |=
-                        vary(l, op->arm[0]->params.at[i], varies |= lanes_vary(l, op->in.at[i]));
-                changed |= vary(l, op->out.at[i], varies);
-            }
-    }
-}
-
-static bool is_unread(const struct lanes *l, const struct value *param)
-{
-    EACH(i, l->body->yields)
-        if (l->body->yields.at[i] == param)
-            return false;
-    WALK(op, l->body) {
-        EACH(i, op->in)
-            if (op->in.at[i] == param)
-                return false;
-        for (unsigned j = 0; j < 2 && op->arm[j]; j++)
-            EACH(i, op->arm[j]->yields)
-                if (op->arm[j]->yields.at[i] == param)
-                    return false;
-    }
-    return true;
-}
-
-/* The primal's order can be kept if an iteration adds one term at most. */
-static bool classify_sum(struct lanes *l, unsigned position, const struct map *sum)
-{
-    unsigned terms = 0;
-    bool strict = false;
-    WALK(op, l->body) {
-        if (op->arm[0] || op->code == LLVMSelect || op->out.count != 1 ||
-            !map_get(sum, op->out.at[0]))
-            continue;
-        terms += 1 + (op->region->loop_depth > l->body->loop_depth || ir_calls(op, "llvm.fma."));
-        strict |= op->verbatim && !(LLVMGetFastMathFlags(op->source) & LLVMFastMathAllowReassoc);
-    }
-    l->carriages[position] = strict ? CARRY_ORDERED : CARRY_SUM;
-    return !strict || terms == 1;
-}
-
-static const char *classify_carried(struct lanes *l)
-{
-    l->carriages = NEW_ARRAY(&l->n->arena, enum carriage, l->loop->in.count);
-    for (unsigned i = 1; i < l->loop->in.count; i++) {
-        struct map sum = {0};
-        if (!l->body->twin && is_unread(l, l->body->params.at[i]))
-            continue;
-        if (!is_sum(l->n, l->loop, i, &sum))
-            return "each iteration depends on the one before";
-        if (!classify_sum(l, i, &sum))
-            return "the terms of its sum must be added in order";
-    }
-    return NULL;
 }
 
 static void find_privates(struct lanes *l)
@@ -155,7 +39,7 @@ static void find_privates(struct lanes *l)
 
 static bool can_widen(const struct lanes *l, const struct op *op)
 {
-    bool varies = any_varies(l, &op->in) || any_varies(l, &op->out);
+    bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
     for (unsigned i = 0; varies && i < op->in.count + op->out.count; i++) {
         LLVMTypeRef type = (i < op->in.count ? op->in.at[i] : op->out.at[i - op->in.count])->type;
         if (llvm_scalar_type(type) != type || ir_bytes(l->n->p, type) > 8 ||
@@ -166,6 +50,9 @@ static bool can_widen(const struct lanes *l, const struct op *op)
         return !lanes_vary(l, op->in.at[0]) && !lanes_vary(l, op->arm[0]->yields.at[0]);
     if (op->code == OP_ABANDON)
         return !op->exit && !varies;
+    if (op->code == LLVMStore && !lanes_private(l, op) &&
+        op->region->loop_depth > l->body->loop_depth)
+        return false;
     if (ir_address(op))
         return !lanes_private(l, op) ||
                (op->access.plane != PLANE_EITHER && !lanes_vary(l, ir_address(op)) &&
@@ -294,13 +181,13 @@ static bool vectorize(struct nest *n, struct op *loop, bool outer)
     struct lanes l = {.n = n, .loop = loop, .body = loop->arm[0], .index = loop_index(loop)};
     if (!is_short(l.body) || !nest_afford(n, l.body))
         return false;
-    const char *why = classify_carried(&l);
+    const char *why = lanes_classify_carried(&l);
     if (!why && outer)
         find_privates(&l);
     why = why ? why : lanes_find_dependences(&l);
-    bool any_order = !why && !l.tests.count;
+    bool any_order = !why && !l.tests.count && !l.narrow.count;
     if (!why) {
-        find_varying(&l);
+        lanes_find_varying(&l);
         why = widening_objection(&l);
     }
     if (why && any_order && l.body->twin_counter) {
@@ -337,5 +224,38 @@ void vectorize_loops(struct nest *n, struct region *region, bool outer)
             continue;
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)
             vectorize_loops(n, op->arm[i], outer);
+    }
+}
+
+static bool holds_vectors(const struct region *body)
+{
+    WALK(op, body)
+        if (op->remainder || (ir_address(op) && llvm_lanes(accessed_type(op)) > 1))
+            return true;
+    return false;
+}
+
+void jam_loops(struct nest *n, struct region *region)
+{
+    EACH_OP(op, region) {
+        struct lanes l = {.n = n, .loop = op, .body = op->arm[0], .jams = true};
+        if (op->remainder)
+            continue;
+        if (op->code == OP_LOOP && op->counted && !l.body->releases && is_short(l.body) &&
+            has_inner_loop(l.body) && !holds_vectors(l.body) && nest_afford(n, l.body)) {
+            l.index = loop_index(op);
+            if (!lanes_classify_carried(&l) && !lanes_find_dependences(&l)) {
+                lanes_find_varying(&l);
+                lanes_jam(&l);
+            }
+        }
+        if (l.blocked) {
+            nest_remark(n, l.body,
+                        l.body->twin ? "its reverse is unrolled and jammed"
+                                     : "unrolled and jammed");
+            jam_loops(n, l.blocked->arm[0]);
+        }
+        for (unsigned i = 0; i < 2 && op->arm[i] && !l.blocked; i++)
+            jam_loops(n, op->arm[i]);
     }
 }

@@ -229,6 +229,7 @@ static void widen_region(struct widener *w, const struct region *from, struct re
     w->b = build_at_end(&w->b, to);
     EACH_OP(op, from)
         widen_op(w, op);
+    widen_deferred(w, from);
 }
 
 static void define_index(struct widener *w, struct value *block)
@@ -266,52 +267,29 @@ static void end_carried(struct widener *w, unsigned i)
         *yield = build_binary(&w->b, LLVMFAdd, *yield, lane_of(w, next, lane));
 }
 
-/* Runs `blocks` iterations of the vector loop, if any, and has the scalar one go on from there. */
-static void build_vector_loop(struct widener *w, struct value *blocks)
+static struct op *build_vector_loop(struct lanes *l, struct builder *outside, struct value *blocks)
 {
-    struct lanes *l = w->l;
-    struct builder *b = &w->b;
-    struct op *branch = build_if(b, build_compare(b, LLVMIntNE, blocks, build_size(b, 0)));
-    branch->arm[0]->releases = l->privates.count;
-    *b = build_at_end(b, branch->arm[0]);
-    w->loop = build_loop(b, blocks);
+    struct widener widener = {.l = l, .b = *outside, .first = {.p = outside->p}}, *w = &widener;
+    outside->region->releases = l->privates.count;
+    w->loop = build_loop(&w->b, blocks);
     for (unsigned i = 1; i < l->loop->in.count; i++)
         start_carried(w, i);
-    *b = build_at_end(b, w->loop->arm[0]);
+    w->b = build_at_end(&w->b, w->loop->arm[0]);
     define_index(w, w->loop->arm[0]->params.at[0]);
     widen_region(w, l->body, w->loop->arm[0]);
     for (unsigned i = 1; i < l->loop->in.count; i++)
         end_carried(w, i);
-    widen_deferred(w);
-    *b = build_at_end(b, branch->arm[0]);
-    for (unsigned i = 1; i < l->loop->in.count; i++) {
-        struct value *first = l->loop->in.at[i], *last = w->loop->out.at[i];
+    w->b = *outside;
+    for (unsigned i = 1; i < l->loop->in.count; i++)
         if (l->carriages[i] == CARRY_SUM)
-            last = build_binary(b, LLVMFAdd, first, sum_of_lanes(w, last));
-        l->loop->in.at[i] = build_merge(b, branch, last, first);
-    }
+            l->loop->in.at[i] = build_binary(&w->b, LLVMFAdd, l->loop->in.at[i],
+                                             sum_of_lanes(w, w->loop->out.at[i]));
+        else
+            l->loop->in.at[i] = w->loop->out.at[i];
+    return w->loop;
 }
 
 void lanes_widen(struct lanes *l)
 {
-    struct program *p = l->n->p;
-    struct op *loop = l->loop;
-    struct widener w = {.l = l, .b = build_before(p, loop), .first = {.p = p}};
-    struct builder b = w.b;
-    struct value *count = loop->in.at[0], *width = build_size(&b, l->width);
-    struct value *blocks = build_select(
-        &b, lanes_test(l, &b), build_binary(&b, LLVMUDiv, count, width), build_size(&b, 0));
-    build_vector_loop(&w, blocks);
-
-    /* A loop that runs downwards from the top reaches the remaining indices first. */
-    struct value *done = build_binary(&b, LLVMMul, blocks, width);
-    loop->in.at[0] = build_binary(&b, LLVMSub, count, done);
-    loop->remainder = !l->tests.count && !has_inner_loop(l->body) ? REMAINDER_SHORT : REMAINDER;
-    if (!l->body->twin)
-        shift_counter(p, loop, done);
-    struct op *branch =
-        build_if(&b, build_compare(&b, LLVMIntNE, loop->in.at[0], build_size(&b, 0)));
-    value_list results = move_into(p, loop, branch->arm[0]);
-    EACH(i, results)
-        merge_as(p, branch, results.at[i], i ? loop->out.at[i] : count, i ? loop->in.at[i] : count);
+    lanes_split(l, build_vector_loop);
 }

@@ -60,7 +60,7 @@ static void clear_private(struct widener *w, const struct op *op)
     copy->in.at[size] = bytes;
 }
 
-static struct value *stored_value(struct widener *w, const struct op *op)
+struct value *stored_value(struct widener *w, const struct op *op)
 {
     struct value *value = op->code == LLVMLoad ? NULL : wide(w, op->in.at[0]);
     return op->code == OP_ACCUMULATE && w->mask
@@ -115,8 +115,8 @@ static struct value *access_each_lane(struct widener *w, const struct op *op,
 static bool is_gathered(const struct widener *w, const struct cluster *cluster)
 {
     int64_t size, gap;
-    if (!cluster || cluster->touch.effects != EFFECT_ADD || cluster->members.count < 2 ||
-        !poly_is_number(cluster->slope, &size) ||
+    if (!cluster || !cluster->flat || cluster->touch.effects != EFFECT_ADD ||
+        cluster->members.count < 2 || !poly_is_number(cluster->slope, &size) ||
         cluster->high - cluster->low > size * (w->l->width + 1))
         return false;
     EACH(i, cluster->members) {
@@ -200,11 +200,13 @@ static void gather(struct widener *w, const struct cluster *cluster)
     nest_remark(w->l->n, w->l->body, "its stencil's adjoint is gathered");
 }
 
-void widen_deferred(struct widener *w)
+void widen_deferred(struct widener *w, const struct region *region)
 {
-    EACH(i, w->l->clusters)
-        if (lanes_record_size(w->l, w->l->clusters.at[i]))
-            widen_record_end(w, w->l->clusters.at[i]);
-        else if (is_gathered(w, w->l->clusters.at[i]))
-            gather(w, w->l->clusters.at[i]);
+    EACH(i, w->l->clusters) {
+        const struct cluster *cluster = w->l->clusters.at[i];
+        if (cluster->touch.op->region == region && lanes_record_size(w->l, cluster))
+            widen_record_end(w, cluster);
+        else if (cluster->touch.op->region == region && is_gathered(w, cluster))
+            gather(w, cluster);
+    }
 }

@@ -18,10 +18,25 @@ static int64_t member_of(const struct lanes *l, const struct cluster *cluster, c
     return (gap - cluster->low) % size ? -1 : (gap - cluster->low) / size;
 }
 
+/* Under a mask, zero may be added to the adjoint of whatever the primal reads in every lane. */
+static bool all_lanes_may_touch(const struct lanes *l, const struct cluster *cluster,
+                                const struct op *op)
+{
+    if (op->region == l->body)
+        return true;
+    if (cluster->touch.effects != EFFECT_ADD || op->region->loop_depth != l->body->loop_depth ||
+        lanes_diverge(l, ir_parent(op->region)))
+        return false;
+    EACH_OP(primal, ir_parent(op->region))
+        if (primal->verbatim && primal->source == op->source)
+            return true;
+    return !lanes_diverge(l, op->region);
+}
+
 unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
 {
     int64_t slope;
-    if (!cluster || !poly_is_number(cluster->slope, &slope) ||
+    if (!cluster || !cluster->flat || !poly_is_number(cluster->slope, &slope) ||
         slope != cluster->high - cluster->low)
         return 0;
     LLVMTypeRef type = accessed_type(cluster->touch.op);
@@ -30,7 +45,8 @@ unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
         return 0;
     EACH(i, cluster->members) {
         const struct op *op = cluster->members.at[i];
-        if (op->region != l->body || accessed_type(op) != type || member_of(l, cluster, op) < 0)
+        if (op->region != cluster->touch.op->region || !all_lanes_may_touch(l, cluster, op) ||
+            accessed_type(op) != type || member_of(l, cluster, op) < 0)
             return 0;
         seen |= 1U << member_of(l, cluster, op);
     }
@@ -73,7 +89,7 @@ struct value *widen_member(struct widener *w, const struct cluster *cluster, con
         load_members(w, cluster, record);
     if (op->code == LLVMLoad)
         return *member;
-    struct value *value = wide(w, op->in.at[0]);
+    struct value *value = stored_value(w, op);
     *member = op->code == LLVMStore || !*member || ir_is_zero(*member)
                   ? value
                   : build_binary(&w->b, LLVMFAdd, *member, value);

@@ -25,11 +25,13 @@ struct value *sum_of_lanes(struct widener *w, struct value *vector);
 struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide);
 
 void widen_access(struct widener *w, const struct op *op);
-/* Ends the vector loop's body with the stores and accumulations that widen_access() has put off. */
-void widen_deferred(struct widener *w);
+/* Ends a region with the stores and accumulations that widen_access() has put off. */
+void widen_deferred(struct widener *w, const struct region *region);
 /* An access like `op` on other operands; `value` is NULL for a load. */
 struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
                              struct value *value, struct value *address, LLVMTypeRef type);
+/* What is stored or added; lanes that are masked off add nothing. NULL for a load. */
+struct value *stored_value(struct widener *w, const struct op *op);
 /* Gives what a load finds. */
 struct value *widen_member(struct widener *w, const struct cluster *cluster, const struct op *op);
 void widen_record_end(struct widener *w, const struct cluster *cluster);

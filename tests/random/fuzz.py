@@ -31,7 +31,8 @@ ROTATION = [*FRONT_ENDS, *CONFIGS, "scalar"]
 # What --explain says of each loop transformation.
 TRANSFORMATIONS = {"fusion": "    fused with", "outer lanes": "    vectorised in",
                    "reverse lanes": "reverse is vectorised", "overlap tests": "arrays are apart",
-                   "gathers": "is gathered", "undo logs": "logged and undone",
+                   "gathers": "is gathered", "jams": "unrolled and jammed",
+                   "undo logs": "logged and undone",
                    "extremes": "place of its extreme", "checkpoints": "    checkpointed"}
 STEP_SECONDS = 300
 MAX_DISCARDED = 0.1

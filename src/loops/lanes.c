@@ -1,0 +1,156 @@
+/* What differs between the lanes, and how a loop is split into blocks of them and a remainder. */
+#include "loops/lanes.h"
+
+bool lanes_vary(const struct lanes *l, const struct value *value)
+{
+    return map_get(&l->varying, value);
+}
+
+bool lanes_diverge(const struct lanes *l, const struct region *region)
+{
+    for (; region != l->body; region = ir_parent(region))
+        if (region->owner->code == OP_IF && lanes_vary(l, region->owner->in.at[0]))
+            return true;
+    return false;
+}
+
+bool lanes_private(const struct lanes *l, const struct op *op)
+{
+    return op->access.object && map_get(&l->privates, op->access.object);
+}
+
+LLVMTypeRef accessed_type(const struct op *op)
+{
+    return (op->code == LLVMLoad ? op->out : op->in).at[0]->type;
+}
+
+const struct poly *lanes_slope(const struct lanes *l, struct value *address)
+{
+    const struct poly *x = poly_of(&l->n->g, address), *slope = poly_slope(&l->n->g, x, l->index);
+    for (unsigned i = 0; i < x->count; i++)
+        for (unsigned j = 0; j < POLY_DEGREE && x->terms[i].atoms[j]; j++)
+            if (x->terms[i].atoms[j] != l->index && lanes_vary(l, x->terms[i].atoms[j]))
+                return NULL;
+    return slope && !poly_atom_inside(slope, l->body, NULL) ? slope : NULL;
+}
+
+bool lanes_any_varies(const struct lanes *l, const value_list *values)
+{
+    EACH(i, *values)
+        if (lanes_vary(l, values->at[i]))
+            return true;
+    return false;
+}
+
+static bool vary(struct lanes *l, struct value *value, bool varies)
+{
+    return varies && map_add(&l->n->arena, &l->varying, value);
+}
+
+/* A load of what an earlier lane may have stored. */
+static bool is_rewritten(const struct lanes *l, const struct op *op)
+{
+    const struct cluster *cluster = map_get(&l->cluster_of, op);
+    return cluster && cluster->touch.effects != EFFECT_READ;
+}
+
+void lanes_find_varying(struct lanes *l)
+{
+    EACH(i, l->body->params)
+        vary(l, l->body->params.at[i], true);
+    for (bool changed = true; changed;) {
+        changed = false;
+        WALK(op, l->body)
+            EACH(i, op->out) {
+                bool varies = op->arm[0] ? i < op->arm[0]->yields.count &&
+                                               lanes_vary(l, op->arm[0]->yields.at[i])
+                                         : lanes_any_varies(l, &op->in) || lanes_private(l, op) ||
+                                               is_rewritten(l, op);
+                if (op->code == OP_IF)
+                    varies |=
+                        lanes_vary(l, op->in.at[0]) || lanes_vary(l, op->arm[1]->yields.at[i]);
+                if (op->code == OP_LOOP)
+                    changed |=
+                        vary(l, op->arm[0]->params.at[i], varies |= lanes_vary(l, op->in.at[i]));
+                changed |= vary(l, op->out.at[i], varies);
+            }
+    }
+}
+
+static bool is_unread(const struct lanes *l, const struct value *param)
+{
+    EACH(i, l->body->yields)
+        if (l->body->yields.at[i] == param)
+            return false;
+    WALK(op, l->body) {
+        EACH(i, op->in)
+            if (op->in.at[i] == param)
+                return false;
+        for (unsigned j = 0; j < 2 && op->arm[j]; j++)
+            EACH(i, op->arm[j]->yields)
+                if (op->arm[j]->yields.at[i] == param)
+                    return false;
+    }
+    return true;
+}
+
+/* The primal's order can be kept if an iteration adds one term at most. */
+static bool classify_sum(struct lanes *l, unsigned position, const struct map *sum)
+{
+    unsigned terms = 0;
+    bool strict = false;
+    WALK(op, l->body) {
+        if (op->arm[0] || op->code == LLVMSelect || op->out.count != 1 ||
+            !map_get(sum, op->out.at[0]))
+            continue;
+        terms += 1 + (op->region->loop_depth > l->body->loop_depth || ir_calls(op, "llvm.fma."));
+        strict |= op->verbatim && !(LLVMGetFastMathFlags(op->source) & LLVMFastMathAllowReassoc);
+    }
+    l->carriages[position] = strict ? CARRY_ORDERED : CARRY_SUM;
+    return !strict || terms == 1;
+}
+
+const char *lanes_classify_carried(struct lanes *l)
+{
+    l->carriages = NEW_ARRAY(&l->n->arena, enum carriage, l->loop->in.count);
+    for (unsigned i = 1; i < l->loop->in.count; i++) {
+        struct map sum = {0};
+        if (!l->body->twin && is_unread(l, l->body->params.at[i]))
+            continue;
+        if (!is_sum(l->n, l->loop, i, &sum))
+            return "each iteration depends on the one before";
+        if (!classify_sum(l, i, &sum))
+            return "the terms of its sum must be added in order";
+    }
+    return NULL;
+}
+
+void lanes_split(struct lanes *l, lanes_builder *build)
+{
+    struct program *p = l->n->p;
+    struct op *loop = l->loop;
+    struct builder b = build_before(p, loop);
+    struct value *count = loop->in.at[0], *width = build_size(&b, l->width),
+                 *zero = build_size(&b, 0);
+    struct value *blocks =
+        build_select(&b, lanes_test(l, &b), build_binary(&b, LLVMUDiv, count, width), zero);
+    struct op *any = build_if(&b, build_compare(&b, LLVMIntNE, blocks, zero));
+    struct builder arm = build_at_end(&b, any->arm[0]);
+    value_list first = {0};
+    EACH(i, loop->in)
+        PUSH(p->arena, first, loop->in.at[i]);
+    l->blocked = build(l, &arm, blocks);
+    for (unsigned i = 1; i < loop->in.count; i++)
+        loop->in.at[i] = build_merge(&b, any, loop->in.at[i], first.at[i]);
+
+    /* A loop that runs downwards from the top reaches the remaining indices first. */
+    struct value *done = build_binary(&b, LLVMMul, blocks, width);
+    loop->in.at[0] = build_binary(&b, LLVMSub, count, done);
+    loop->remainder = !l->tests.count && !has_inner_loop(l->body) ? REMAINDER_SHORT : REMAINDER;
+    if (!l->body->twin_counter)
+        shift_counter(p, loop, done);
+    struct op *rest = build_if(&b, build_compare(&b, LLVMIntNE, loop->in.at[0], zero));
+    value_list results = move_into(p, loop, rest->arm[0]);
+    EACH(i, results)
+        merge_as(p, rest, results.at[i], i ? loop->out.at[i] : count, i ? loop->in.at[i] : count);
+}
