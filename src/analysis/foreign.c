@@ -6,6 +6,7 @@
 #include "analysis/activity.h"
 
 #include "analysis/calls.h"
+#include "prepare/rewrite.h"
 
 static bool is_variable(LLVMValueRef global)
 {
@@ -144,6 +145,9 @@ void activity_connect_unseen(struct activities *a, struct op *call)
     enum call_sort sort = call_sort(call);
     bool several_results = sort == CALL_PURE && call->out.count > 1;
     if (sort != CALL_UNKNOWN && sort != CALL_INDIRECT && !several_results)
+        return;
+    if (call->verbatim && LLVMGetCallSiteStringAttribute(call->source, LLVMAttributeFunctionIndex,
+                                                         DETACHED_CALL, sizeof DETACHED_CALL - 1))
         return;
     struct unseen_call c = {a, NEW(a->p->arena, struct cell), NEW(a->p->arena, struct cell), {0}};
     map_put(a->p->arena, &a->inputs, call, c.in);

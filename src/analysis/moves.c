@@ -29,8 +29,15 @@ int constant_byte(const struct value *value, unsigned byte)
     LLVMValueRef number = lane == value->type
                               ? value->constant
                               : LLVMGetAggregateElement(value->constant, byte / width);
-    if (!LLVMIsAConstantInt(number) || width > 8)
+    if (!LLVMIsAConstantInt(number))
         return -1;
+    if (width > 8) {
+        LLVMBuilderRef folder = LLVMCreateBuilderInContext(LLVMGetTypeContext(lane));
+        number =
+            LLVMBuildLShr(folder, number, LLVMConstInt(lane, 8ULL * (byte % width), false), "");
+        LLVMDisposeBuilder(folder);
+        return (int)(LLVMConstIntGetZExtValue(number) & 0xff);
+    }
     return (int)(LLVMConstIntGetZExtValue(number) >> byte % width * 8 & 0xff);
 }
 

@@ -228,10 +228,14 @@ static LLVMValueRef repeated_constant(const struct value *value)
 bool ir_integer(const struct value *value, int64_t *number)
 {
     LLVMValueRef scalar = LLVMIsAConstantInt(repeated_constant(value));
-    if (!scalar || LLVMGetIntTypeWidth(LLVMTypeOf(scalar)) > 64)
+    if (!scalar)
         return false;
-    *number = LLVMConstIntGetSExtValue(scalar);
-    return true;
+    if (LLVMGetIntTypeWidth(LLVMTypeOf(scalar)) <= 64) {
+        *number = LLVMConstIntGetSExtValue(scalar);
+        return true;
+    }
+    *number = (int64_t)LLVMConstIntGetZExtValue(scalar);
+    return LLVMConstInt(LLVMTypeOf(scalar), (uint64_t)*number, true) == scalar;
 }
 
 bool ir_real(const struct value *value, double *number)

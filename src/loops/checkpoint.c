@@ -48,7 +48,9 @@ static bool is_written_later(struct checkpoint *c)
     EACH(i, later) {
         const struct touch *write = &later.at[i];
         const struct object *object = write->access.object;
-        if (write->effects == EFFECT_READ || !write->op->verbatim ||
+        if (write->effects == EFFECT_READ || write->op->undoes ||
+            (write->effects & EFFECT_UNKNOWN ? !write->op->verbatim
+                                             : write->access.plane != PLANE_PRIMAL) ||
             (object && map_get(&c->state, object)) ||
             (call_is(write->op, MODEL_FREE) && nest_owns(object) &&
              write->op->region->function->active))

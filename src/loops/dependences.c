@@ -123,6 +123,10 @@ static bool separate(struct lanes *l, struct cluster *x, struct cluster *y)
     int64_t step;
     if (x == y && poly_is_number(x->slope, &step) && !step)
         return is_updated_in_turn(l, x);
+    int64_t other;
+    if (x->touch.access.object == y->touch.access.object && x->touch.access.object->allocation &&
+        poly_is_number(x->slope, &step) && poly_is_number(y->slope, &other) && !step && !other)
+        return false;
     if (x == y && x->flat && poly_is_number(x->slope, &step))
         return steps_clear(x, x->slope);
     PUSH(&l->n->arena, l->tests, x);

@@ -36,6 +36,7 @@ void loops_after_linearizing(struct activities *a)
             continue;
         nest_survey(&n, function);
         simplify_carried(&n);
+        expand_copies(&n);
         ir_simplify(n.p, function);
         nest_survey(&n, function);
         sink_tangents(&n);

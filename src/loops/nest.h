@@ -83,6 +83,7 @@ void shift_counter(struct program *p, struct op *loop, struct value *first);
  * nothing after the loop sees what the loop left. */
 bool is_private(struct nest *n, const struct object *object, const struct op *loop);
 
+void expand_copies(struct nest *n);
 void simplify_carried(struct nest *n);
 void sink_tangents(struct nest *n);
 void take_seeds_early(struct nest *n);

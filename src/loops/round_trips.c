@@ -1,6 +1,6 @@
 /* The transpose of `x[i] += e` takes the adjoint of x[i], clears it, and adds it back. The last two
  * cancel if only accumulations may touch it in between. */
-#include "loops/nest.h"
+#include "loops/lanes.h"
 
 enum { LOOK_AHEAD = 64 };
 
@@ -8,6 +8,15 @@ static bool is_clearing(const struct op *op, const struct op *load)
 {
     return op && op->code == LLVMStore && op->linear && ir_is_zero(op->in.at[0]) &&
            op->in.at[0]->type == load->out.at[0]->type && op->in.at[1] == load->in.at[0];
+}
+
+static bool are_beside(struct nest *n, const struct op *x, const struct op *y)
+{
+    int64_t gap;
+    return ir_address(y) &&
+           poly_differ_by(&n->g, poly_of(&n->g, ir_address(y)), poly_of(&n->g, ir_address(x)),
+                          &gap) &&
+           (gap >= ir_bytes(n->p, accessed_type(x)) || -gap >= ir_bytes(n->p, accessed_type(y)));
 }
 
 static void cancel(struct nest *n, const struct op *load, struct op *clearing)
@@ -24,7 +33,8 @@ static void cancel(struct nest *n, const struct op *load, struct op *clearing)
         touch_list touches = {0};
         nest_touches(n, op, &touches);
         EACH(j, touches)
-            if (touches.at[j].effects != EFFECT_ADD && touches_may_overlap(&own, &touches.at[j]))
+            if (touches.at[j].effects != EFFECT_ADD && touches_may_overlap(&own, &touches.at[j]) &&
+                !are_beside(n, load, op))
                 return;
     }
 }

@@ -100,6 +100,17 @@ static void redirect(LLVMValueRef call, LLVMValueRef body)
     llvm_remove_attribute(call, LLVMAttributeFunctionIndex, "allockind");
 }
 
+/* A body calls the function that it stands for only on values that it has detached. */
+static void mark_detached(LLVMValueRef real)
+{
+    static const char key[] = DETACHED_CALL;
+    LLVMAttributeRef mark =
+        LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(real)), key, sizeof key - 1, "", 0);
+    EACH_USE(use, real)
+        if (llvm_is_call(LLVMGetUser(use)))
+            LLVMAddCallSiteAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, mark);
+}
+
 static void provide(struct arena *arena, LLVMModuleRef library, const struct wanted *wanted)
 {
     LLVMValueRef source = LLVMGetNamedFunction(library, wanted->body);
@@ -131,6 +142,10 @@ void rewrite_library_calls(struct arena *arena, LLVMModuleRef module)
     if (!all.count)
         return;
     LLVMModuleRef library = embedded_load(EMBEDDED_LIBRARY, module);
+    EACH_FUNCTION(function, library)
+        if (LLVMIsDeclaration(function) &&
+            LLVMGetNamedFunction(library, arena_printf(arena, "adcc_lib_%s", llvm_name(function))))
+            mark_detached(function);
     EACH(i, all)
         provide(arena, library, &all.at[i]);
     LLVMDisposeModule(library);

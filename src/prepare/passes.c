@@ -46,6 +46,11 @@ static void simplify_loops(LLVMValueRef function)
         llvm_run_function_passes(function, "loop(loop-rotate),simplifycfg");
         return;
     }
+    /* Inputs are best made without unrolling, which leaves a ban on it in each loop. Short loops of
+     * fixed length must go all the same, or their arrays stay in memory. */
+    EACH_BLOCK(block, function)
+        LLVMSetMetadata(LLVMGetBasicBlockTerminator(block),
+                        llvm_metadata_kind(function, "llvm.loop"), NULL);
     llvm_run_function_passes(
         function, "jump-threading,correlated-propagation,simplifycfg,"
                   "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE

@@ -15,6 +15,7 @@ struct reach {
     VEC(LLVMValueRef) work;
     const LLVMValueRef *targets;
     unsigned target_count;
+    bool catches; /* so that code on the way to a throw may return after all */
 };
 
 static bool address_is_taken(LLVMValueRef function)
@@ -75,9 +76,22 @@ static void reach_body(struct reach *r, LLVMValueRef function)
         return;
     const struct cfg *cfg = cfg_build(&r->arena, function, true);
     EACH_BLOCK(block, function)
-        if (cfg_block(cfg, block))
+        if (r->catches || cfg_block(cfg, block))
             EACH_INSTRUCTION(instruction, block)
                 reach_instruction(r, instruction);
+}
+
+static bool has_handler(struct reach *r, LLVMValueRef function)
+{
+    if (LLVMIsDeclaration(function) || !LLVMHasPersonalityFn(function))
+        return false;
+    const struct cfg *cfg = cfg_build(&r->arena, function, false);
+    EACH_BLOCK(block, function) {
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        if (LLVMIsAInvokeInst(last) && cfg_block(cfg, LLVMGetUnwindDest(last)))
+            return true;
+    }
+    return false;
 }
 
 static void strip(LLVMValueRef function)
@@ -103,6 +117,10 @@ void prepare_strip_unreached(struct scratch *s)
         map_add(&r.arena, &entries, s->entries.at[i]);
     }
     EACH(i, r.work)
+        reach_body(&r, r.work.at[i]);
+    EACH(i, r.work)
+        r.catches = r.catches || has_handler(&r, r.work.at[i]);
+    for (unsigned i = 0; r.catches && i < r.work.count; i++)
         reach_body(&r, r.work.at[i]);
 
     /* The inliner takes in an internal function that has one caller, whatever its size. */

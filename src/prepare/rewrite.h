@@ -7,6 +7,9 @@
 
 #include <llvm-c/Core.h>
 
+/* The attribute of a call that no derivative passes through, whatever may reach it. */
+#define DETACHED_CALL "adcc-detached"
+
 /* Gives bodies, from library/, to the library functions that the module calls and that move active
  * data. A body is named adcc_lib_NAME, is internal, and replaces NAME in calls only: the address of
  * NAME is still the library's own. Runs before inlining. */
