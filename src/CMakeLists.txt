@@ -5,9 +5,9 @@ find_program(ADCC_CLANG clang HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQ
 find_program(ADCC_LLVM_LINK llvm-link HINTS ${LLVM_TOOLS_BINARY_DIR} NO_DEFAULT_PATH REQUIRED)
 set(warnings -Wall -Wextra -Wshadow $<$<BOOL:${ADCC_WERROR}>:-Werror>)
 
-# The C in runtime/ and library/ is not part of adcc's own code: it becomes bitcode that adcc
-# carries and adds to the programs it differentiates.
-foreach(part runtime library)
+# The C in runtime/, library/ and kernels/ is not part of adcc's own code: it becomes bitcode
+# that adcc carries and adds to the programs it differentiates.
+foreach(part runtime library kernels)
   file(GLOB sources CONFIGURE_DEPENDS ${part}/*.c)
   file(GLOB headers CONFIGURE_DEPENDS ${part}/*.h)
   set(pieces)
@@ -26,7 +26,7 @@ endforeach()
 set_source_files_properties(prepare/embedded.c PROPERTIES OBJECT_DEPENDS "${bitcode}")
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
-list(FILTER sources EXCLUDE REGEX "^(runtime|library)/")
+list(FILTER sources EXCLUDE REGEX "^(runtime|library|kernels)/")
 add_executable(adcc ${sources} ${bitcode})
 set_target_properties(adcc PROPERTIES C_STANDARD 11 C_EXTENSIONS OFF
   RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -10,6 +10,7 @@
 #include "replay/replay.h"
 #include "report/dump.h"
 #include "report/explain.h"
+#include "reverse/snapshots.h"
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
 #include "spaces/roots.h"
@@ -74,6 +75,7 @@ static void add_reverse_sweep(struct job *job)
     plan_link_twins(p);
     memory_find_reloadable(job->activity);
     dump_stage(job, STAGE_MEMORY);
+    snapshots_settle(job->activity);
     job->plan = plan_find_needed(p);
     dump_stage(job, STAGE_USE);
     plan_decide(&job->plan, optimize);

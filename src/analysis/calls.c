@@ -2,6 +2,7 @@
 #include "analysis/calls.h"
 
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 #include "ir/build.h"
 #include "lift/lift.h"
 #include "linearize/rules.h"
@@ -151,6 +152,8 @@ void types_call(struct types *t, struct op *call)
         constrain_lifted(t, call);
         return;
     }
+    if (types_opaque_call(t, call))
+        return;
     if (sort == CALL_INDIRECT) {
         types_use(t, LAST(call->in));
         map_put(t->p->arena, &t->indirect, call, NEW(t->p->arena, struct indirect));

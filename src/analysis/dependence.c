@@ -3,6 +3,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 #include "analysis/tbaa.h"
 #include "linearize/rules.h"
 #include "spaces/julia.h"
@@ -34,7 +35,8 @@ void activity_connect_flows(struct activities *a)
     EACH(i, a->t->flows) {
         const struct flow *flow = &a->t->flows.at[i];
         bool access = flow->op->code == LLVMLoad || flow->op->code == LLVMStore;
-        if (is_mask(flow->op) || (access && tbaa_kind(flow->op) == KIND_INTEGER))
+        if (is_mask(flow->op) || touches_inactive_global(flow->op) ||
+            (access && tbaa_kind(flow->op) == KIND_INTEGER))
             continue;
         unsigned kinds = admits(flow->from) & admits(flow->to);
         for (uint64_t j = 0; kinds && j < flow->bytes; j++) {
@@ -240,6 +242,6 @@ void activity_connect(struct activities *a, struct op *op)
         connect_arithmetic(a, op);
     else if (ir_is_pure(op) && op->out.count == 1 && llvm_is_float(op->out.at[0]->type))
         connect_floats(a, op);
-    else if (op->code == LLVMCall)
+    else if (op->code == LLVMCall && !activity_connect_opaque(a, op))
         connect_call(a, op);
 }

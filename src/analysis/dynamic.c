@@ -5,6 +5,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 #include "parallel/mpi.h"
 #include "parallel/parallel.h"
 
@@ -160,7 +161,7 @@ static void spread_to_aliases(struct infection *s)
 
 static bool has_work(struct activities *a, const struct op *op)
 {
-    if (map_get(&a->stops, op) || mpi_communicates(op))
+    if (opaque_has_work(a, op) || map_get(&a->stops, op) || mpi_communicates(op))
         return true;
     EACH(i, op->out)
         if (activity_kinds(a, op->out.at[i]))

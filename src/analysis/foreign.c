@@ -6,6 +6,7 @@
 #include "analysis/activity.h"
 
 #include "analysis/calls.h"
+#include "analysis/opaque.h"
 #include "prepare/rewrite.h"
 
 static bool is_variable(LLVMValueRef global)
@@ -140,7 +141,7 @@ static void connect_visible_globals(struct activities *a)
 
 void activity_connect_unseen(struct activities *a, struct op *call)
 {
-    if (call->code != LLVMCall)
+    if (call->code != LLVMCall || call_is_inactive(call))
         return;
     enum call_sort sort = call_sort(call);
     bool several_results = sort == CALL_PURE && call->out.count > 1;
@@ -171,7 +172,7 @@ void activity_connect_unseen(struct activities *a, struct op *call)
                               kinds ? kinds : KIND_REAL);
     }
     /* What is left of an indirect call stops the program if anything active reaches it. */
-    if (sort != CALL_UNKNOWN || !call_may_read_globals(call))
+    if (sort != CALL_UNKNOWN || call_is_ruled(call) || !call_may_read_globals(call))
         return;
     if (!a->unseen.successors)
         connect_visible_globals(a);

@@ -2,6 +2,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 
 static bool is_external(const struct object *object)
 {
@@ -91,7 +92,7 @@ static void classify_op(struct activities *a, struct op *op)
     if (op->code == LLVMAlloca)
         op->access.object->transient |=
             op->region != entry || !op->in.at[0]->constant || a->request->mode == MODE_SPLIT;
-    if (ir_calls(op, "adcc_tape_allocate"))
+    if (ir_calls(op, "adcc_tape_allocate") || (op->access.object && call_writes_unseen(op)))
         op->access.object->transient = true;
     if (ir_calls(op, "adcc_table_disown"))
         types_pointee(a->t, op->in.at[2]).object->transient = true;

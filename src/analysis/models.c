@@ -5,6 +5,7 @@
 #include "analysis/models.h"
 
 #include "parallel/mpi.h"
+#include "request/marks.h"
 #include "support/llvm.h"
 #include "support/names.h"
 
@@ -263,6 +264,8 @@ static bool is_private_namesake(LLVMValueRef function)
 
 const struct model *model_find(LLVMValueRef function)
 {
+    if (model_declared(function) || mark_overrides(function))
+        return model_declared(function);
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, build_indices);
     const char *name = llvm_name(function);

@@ -34,6 +34,9 @@ struct model {
 
 /* NULL if nothing is known of the function. An allocator is known even if it has a body. */
 const struct model *model_find(LLVMValueRef function);
+/* Gives the function a model of its own, in this module and its copies. The name is ignored. */
+void model_declare(LLVMValueRef function, struct model model);
+const struct model *model_declared(LLVMValueRef function);
 char model_argument(const struct model *model, unsigned index);
 
 #endif

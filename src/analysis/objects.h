@@ -77,6 +77,7 @@ struct object {
     bool transient;        /* it may be gone when the reverse sweep runs, whatever is done */
     bool logged;           /* the reverse sweep undoes its stores */
     bool kept;             /* its blocks are not freed until the tape is closed */
+    bool lasts;            /* a reverse rule may read it, so even its stack slots are kept */
 };
 
 struct objects {

@@ -6,9 +6,11 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 #include "analysis/tbaa.h"
 #include "ir/build.h"
 #include "parallel/mpi.h"
+#include "reverse/snapshots.h"
 
 #include <limits.h>
 
@@ -147,10 +149,23 @@ static void record_call(struct timeline *s, const struct op *call)
     }
 }
 
+static void record_unseen(struct timeline *s, const struct op *call)
+{
+    struct map seen = {0};
+    for (unsigned i = 0; i < MIN(call->in.count, LLVMGetNumArgOperands(call->source)); i++)
+        if (llvm_is_pointer(call->in.at[i]->type) && !call_is(call, MODEL_FREE))
+            record_reachable(s, types_pointee(s->a->t, call->in.at[i]).object, call, &seen);
+    record(s, &s->writes, &s->library, call);
+    record(s, &s->writes, &s->external, call);
+    record(s, &s->writes, &s->untyped, call);
+}
+
 static void record_op(struct timeline *s, const struct op *op)
 {
     enum { SHORT_RANGE = 256 };
     int64_t bytes;
+    if (call_writes_unseen(op))
+        record_unseen(s, op);
     if (op->code == LLVMCall && !op->access.object) {
         if (op->verbatim || (op->target && mpi_model(op->target)))
             record_call(s, op);
@@ -246,6 +261,20 @@ static bool is_overwritten(struct timeline *s, const struct op *load, struct spa
                  : happens(&s->writes, &s->external, window));
 }
 
+/* It is judged as a load of the whole object. */
+static void judge_snapshot(struct timeline *s, struct op *snapshot)
+{
+    struct op load = *snapshot;
+    const struct object *object = snapshot->source_access.object;
+    load.access = snapshot->source_access;
+    load.out = snapshot->in;
+    struct span window = window_of(s, &load);
+    snapshot->reloadable = !is_overwritten(s, &load, window);
+    EACH(i, object->cells)
+        snapshot->reloadable &= !happens(&s->writes, object->cells.at[i], window);
+    snapshot->after_free = happens(&s->frees, object, window);
+}
+
 void memory_find_reloadable(struct activities *a)
 {
     const struct program *p = a->p;
@@ -260,6 +289,8 @@ void memory_find_reloadable(struct activities *a)
                 record_op(&s, op);
     EACH(i, p->functions)
         WALK(op, p->functions.at[i]->body) {
+            if (is_snapshot(op) && op->region->undone_by)
+                judge_snapshot(&s, op);
             if (op->code != LLVMLoad || op->linear || !op->access.object || ir_has_effect(op) ||
                 !op->region->undone_by)
                 continue;

@@ -3,6 +3,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 #include "linearize/rules.h"
 #include "parallel/parallel.h"
 
@@ -138,6 +139,10 @@ static struct refusal check(struct activities *a, const struct op *op)
     const char *of_threads = parallel_refusal(a, op);
     if (of_threads)
         return (struct refusal){of_threads, NULL, 0};
+    struct refusal opaque = {0};
+    opaque.what = opaque_refusal(a, op, &opaque.help);
+    if (opaque.what || call_is_ruled(op))
+        return opaque;
     if (map_get(&a->inputs, op))
         return check_unseen(a, op);
     if (written_address(op))

@@ -8,6 +8,7 @@
 #include "driver/output.h"
 #include "driver/strip.h"
 #include "request/expand.h"
+#include "request/registrations.h"
 #include "request/vocabulary.h"
 
 #include <errno.h>
@@ -50,7 +51,9 @@ static void verify_output(LLVMModuleRef module)
 
 static void compile(struct front *front, const struct options *options)
 {
+    registrations_read(front);
     struct inventory inventory = strip_take_inventory(front);
+    registrations_apply(front);
     refuse_unsupported(front);
     if (front->diag->errors)
         return;
@@ -72,6 +75,7 @@ static void compile(struct front *front, const struct options *options)
     exports_define(front, exports, options->wrappers);
     if (front->diag->errors)
         return;
+    registrations_finish(front);
     verify_output(front->module);
     if (options->check) {
         check_program(front, (struct check_options){options->libraries, options->arguments,

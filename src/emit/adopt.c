@@ -1,6 +1,7 @@
 #include "emit/emit.h"
 
 #include "prepare/import.h"
+#include "prepare/registered.h"
 #include "spaces/spaces.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -38,6 +39,7 @@ void emit_adopt(struct scratch *s, struct request *const *requests, unsigned cou
 {
     LLVMStripModuleDebugInfo(s->module);
     resolve_hints(s);
+    prepare_resolve_stand_ins(s);
     spaces_resolve(s);
     EACH(i, s->entries)
         LLVMDeleteFunction(s->entries.at[i]);

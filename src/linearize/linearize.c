@@ -4,6 +4,7 @@
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 #include "ir/simplify.h"
+#include "linearize/opaque.h"
 #include "parallel/mpi.h"
 
 /* A shadow that a function takes or yields. */
@@ -110,6 +111,8 @@ static void linearize_lifted(struct walker *w, struct op *call)
 static void linearize_call(struct walker *w, struct op *call)
 {
     struct linearizer *l = &w->l;
+    if (linearize_opaque(l, call))
+        return;
     enum call_sort sort = call_sort(call);
     if (sort == CALL_LIFTED && call->callee->active)
         linearize_lifted(w, call);

@@ -2,6 +2,7 @@
  * values at kinks and ties are those of adcc-derivatives(7). */
 #include "linearize/rules.h"
 
+#include "request/marks.h"
 #include "support/names.h"
 
 #include <math.h>
@@ -111,7 +112,8 @@ const struct rule *rule_for_function(LLVMValueRef function)
 {
     const char *name = llvm_name(function);
     LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    if (!LLVMIsDeclaration(function) || !llvm_is_float(type) || !LLVMCountParams(function))
+    if (!LLVMIsDeclaration(function) || !llvm_is_float(type) || !LLVMCountParams(function) ||
+        mark_overrides(function))
         return NULL;
     if (skip_prefix(&name, "llvm."))
         return skip_prefix(&name, "arithmetic.fence.") ? rule_named("arithmetic.fence", 16)

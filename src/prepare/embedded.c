@@ -14,6 +14,7 @@
 
 EMBED(runtime);
 EMBED(library);
+EMBED(kernels);
 
 static void forget_build_machine(LLVMValueRef function)
 {
@@ -25,8 +26,12 @@ static void forget_build_machine(LLVMValueRef function)
 
 LLVMModuleRef embedded_load(enum embedded part, LLVMModuleRef host)
 {
-    const char *begin = part == EMBEDDED_RUNTIME ? runtime_begin : library_begin;
-    const char *end = part == EMBEDDED_RUNTIME ? runtime_end : library_end;
+    static const char *const bounds[][2] = {
+        [EMBEDDED_RUNTIME] = {runtime_begin, runtime_end},
+        [EMBEDDED_LIBRARY] = {library_begin, library_end},
+        [EMBEDDED_KERNELS] = {kernels_begin, kernels_end},
+    };
+    const char *begin = bounds[part][0], *end = bounds[part][1];
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(begin, (uintptr_t)end - (uintptr_t)begin, "", false);
     LLVMModuleRef module = NULL;

@@ -3,6 +3,7 @@
 #include "prepare/embedded.h"
 #include "prepare/import.h"
 #include "prepare/rewrite.h"
+#include "request/marks.h"
 #include "support/llvm.h"
 #include "support/names.h"
 
@@ -133,7 +134,7 @@ void rewrite_library_calls(struct arena *arena, LLVMModuleRef module)
     VEC(struct wanted) all = {0};
     EACH_FUNCTION(function, module) {
         const struct offer *offer = names_find(index, llvm_name(function));
-        if (!offer)
+        if (!offer || mark_overrides(function))
             continue;
         struct wanted wanted = find_calls(arena, function, offer);
         if (wanted.calls.count)

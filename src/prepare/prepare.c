@@ -1,8 +1,10 @@
 /* A global of the copy finds its original by name, since passes delete functions. */
 #include "prepare/prepare.h"
 
+#include "blas/step.h"
 #include "prepare/embedded.h"
 #include "prepare/objects.h"
+#include "prepare/registered.h"
 #include "prepare/rewrite.h"
 
 #include <stdlib.h>
@@ -112,7 +114,9 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     for (unsigned i = 0; i < count; i++)
         PUSH(arena, s.entries, add_entry(&s, requests[i]));
     rewrite_reductions(s.module);
+    prepare_registered(&s, count && requests[0]->mode == MODE_TANGENT);
     prepare_strip_unreached(&s);
+    blas_expand(arena, s.module);
     rewrite_collector_calls(arena, s.module);
     rewrite_library_calls(arena, s.module);
     rewrite_variadics(arena, s.module);

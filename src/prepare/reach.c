@@ -94,7 +94,7 @@ static bool has_handler(struct reach *r, LLVMValueRef function)
     return false;
 }
 
-static void strip(LLVMValueRef function)
+void prepare_drop_body(LLVMValueRef function)
 {
     LLVMValueRef bin =
         LLVMAddFunction(LLVMGetGlobalParent(function), "", LLVMGlobalGetValueType(function));
@@ -131,7 +131,7 @@ void prepare_strip_unreached(struct scratch *s)
         bool hidden =
             kept && !map_get(&entries, function) && !prepare_is_marked(function, pointer_target);
         if (!kept)
-            strip(function);
+            prepare_drop_body(function);
         LLVMSetComdat(function, NULL);
         LLVMSetVisibility(function, LLVMDefaultVisibility);
         LLVMSetLinkage(function, hidden ? LLVMInternalLinkage : LLVMExternalLinkage);

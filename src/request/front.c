@@ -1,5 +1,7 @@
 #include "request/front.h"
 
+#include "request/registrations.h"
+
 #include <string.h>
 
 /* The name spells the request out, as in `energy.gradient.dc.o`, so that it does not change when
@@ -56,11 +58,23 @@ struct request *front_ask(struct front *front, const struct request *wanted)
     return request;
 }
 
+/* A custom rule replaces a body in one direction only, and a batch shares its bodies. */
+static void answer_by_direction(struct front *front)
+{
+    bool apart = registrations_have_rules(front->module);
+    for (int forward = 0; forward <= apart; forward++) {
+        VEC(struct request *) part = {0};
+        EACH(i, front->batch)
+            if (!apart || (front->batch.at[i]->mode == MODE_TANGENT) == forward)
+                PUSH(front->arena, part, front->batch.at[i]);
+        if (part.count)
+            differentiate(front->module, part.at, part.count, front->settings, front->diag);
+    }
+}
+
 void front_answer(struct front *front)
 {
-    if (front->batch.count)
-        differentiate(front->module, front->batch.at, front->batch.count, front->settings,
-                      front->diag);
+    answer_by_direction(front);
     EACH(i, front->batch)
         if (front->batch.at[i]->forward)
             PUSH(front->arena, front->answered, front->batch.at[i]);
@@ -69,7 +83,8 @@ void front_answer(struct front *front)
 
 bool is_differentiable(struct front *front, LLVMValueRef function, LLVMValueRef where)
 {
-    bool bodiless = LLVMIsDeclaration(function);
+    bool bodiless = LLVMIsDeclaration(function) && !mark_of(function, MARK_TANGENT) &&
+                    !mark_of(function, MARK_REVERSE) && !mark_of(function, MARK_INSTEAD);
     if (!bodiless && !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
         return true;
     diag_report(front->diag, DIAG_ERROR, where, "cannot differentiate '%s': %s",

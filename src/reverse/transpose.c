@@ -183,6 +183,18 @@ static void transpose_call(struct transposer *t, struct op *call)
     PUSH(t->p->arena, call->in, frame);
 }
 
+static void transpose_opaque(struct transposer *t, const struct op *call)
+{
+    unsigned plain = call->in.count - call->linear_inputs;
+    struct op *reverse = build_op(&t->b, LLVMCall, call->in.at, plain);
+    reverse->target = call->transposed;
+    reverse->linear = true;
+    EACH(i, call->out)
+        PUSH(t->p->arena, reverse->in, adjoint_or_zero(t, call->out.at[i]));
+    for (unsigned i = plain; i < call->in.count; i++)
+        accumulate(t, call->in.at[i], ir_result(t->p, reverse, call->in.at[i]->type, true));
+}
+
 /* A lane that the shuffle repeats gets the sum of its copies, one shuffle for each repeat. */
 static void transpose_shuffle(struct transposer *t, const struct op *op, struct value *adjoint)
 {
@@ -301,6 +313,8 @@ static void transpose_region(struct transposer *t, struct op *last)
             transpose_loop(t, op);
         else if (op->undoes)
             build_clone(&t->b, op);
+        else if (op->transposed)
+            transpose_opaque(t, op);
         else if (op->linear && op->code == LLVMCall)
             transpose_call(t, op);
         else if (op->linear && !op->out.count)
@@ -356,7 +370,7 @@ static void strip_region(struct op *last)
             ir_filter_results(op, is_not_linear, NULL);
             for (unsigned i = 0; i < 2 && op->arm[i]; i++)
                 strip_region(op->arm[i]->last);
-        } else if (op->linear && op->code == LLVMCall) {
+        } else if (op->linear && op->callee && op->code == LLVMCall) {
             struct value *frame = POP(op->in);
             ir_filter_values(&op->in, &op->callee->body->params, 0, is_not_linear, NULL);
             ir_filter_values(&op->out, &op->out, 0, is_not_linear, NULL);

@@ -1,0 +1,32 @@
+/* Calls whose derivative does not come from a body: those of inactive functions, of functions with
+ * a custom rule, the steps of BLAS, and the hints about types.
+ *
+ * A custom rule is like the request's caller: it holds the shadows of all that its pointers reach,
+ * and may use any byte of them. So those objects count as seeded. */
+#ifndef ADCC_ANALYSIS_OPAQUE_H
+#define ADCC_ANALYSIS_OPAQUE_H
+
+#include "analysis/shadows.h"
+
+bool call_is_inactive(const struct op *call);
+bool call_is_ruled(const struct op *call);
+/* Whether a call of a rule's adapter, or of a registered allocator or release, may write memory
+ * although the operation does not say so. */
+bool call_writes_unseen(const struct op *call);
+/* Whether the load, store or copy goes straight to or from a global that is inactive. */
+bool touches_inactive_global(const struct op *op);
+/* The adapter of a ruled call for one of the marks of request/marks.h. */
+LLVMValueRef call_adapter(const struct op *call, const char *mark);
+/* The position among an adapter's parameters of the twin of a pointer argument. */
+unsigned call_twin_position(const struct op *call, unsigned argument, bool forward);
+/* Whether the pointer is into a constant that holds no addresses, for which zeros will do. */
+bool points_to_plain_constant(struct activities *a, struct value *pointer);
+
+/* Hooks of the analyses. The first two say whether they have dealt with the call in full. */
+bool types_opaque_call(struct types *t, struct op *call);
+bool activity_connect_opaque(struct activities *a, struct op *call);
+bool opaque_has_work(struct activities *a, const struct op *call);
+/* Why the call cannot be differentiated and what would help; NULL if it can. */
+const char *opaque_refusal(struct activities *a, const struct op *call, const char **help);
+
+#endif
