@@ -104,7 +104,7 @@ void ir_remove_dead(struct program *p, struct function *function)
 {
     struct marks m = {0};
     WALK(op, function->body)
-        if (ir_has_effect(op))
+        if (ir_has_effect(op) || op->pinned)
             mark_op(&m, op);
     EACH(i, function->body->yields)
         mark_value(&m, function->body->yields.at[i]);

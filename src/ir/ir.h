@@ -92,6 +92,7 @@ struct op {
     bool atomic;       /* an OP_ACCUMULATE that other threads may make at the same time */
     bool forks;        /* a call that each thread of a new team makes; see parallel/parallel.h */
     bool logs, undoes; /* the load and the store of an undo log */
+    bool pinned;       /* a load that is not to be removed yet, though it may be dead */
     bool unlogged;     /* a store that comes too early to need one */
     bool sunk;         /* a store of the primal's that follows the reverse sweep */
     enum { NO_REMAINDER, REMAINDER, REMAINDER_SHORT } remainder; /* of a vector loop */

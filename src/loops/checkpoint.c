@@ -97,9 +97,13 @@ static bool moves_with(struct checkpoint *c, const struct op *op)
     int64_t slope;
     const struct poly *address = poly_of(&c->n->g, ir_address(op) ? ir_address(op) : op->in.at[0]);
     const struct value *unknown = poly_atom_inside(address, c->loop->arm[0], NULL);
-    if (unknown && unknown->def && unknown->region == c->loop->arm[0] &&
-        unknown->def->code != LLVMLoad && llvm_is_integer(unknown->type))
-        return true;
+    while (unknown && unknown->region != c->loop->arm[0] && address) {
+        address =
+            poly_substitute(&c->n->g, address, (struct value *)unknown, poly_number(&c->n->g, 0));
+        unknown = address ? poly_atom_inside(address, c->loop->arm[0], NULL) : NULL;
+    }
+    if (unknown && poly_unwrapped(&c->n->g, unknown))
+        address = poly_unwrapped(&c->n->g, unknown);
     return !poly_is_number(poly_slope(&c->n->g, address, loop_index(c->loop)), &slope) || slope;
 }
 

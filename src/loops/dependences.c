@@ -124,7 +124,8 @@ static bool separate(struct lanes *l, struct cluster *x, struct cluster *y)
     if (x == y && poly_is_number(x->slope, &step) && !step)
         return is_updated_in_turn(l, x);
     int64_t other;
-    if (x->touch.access.object == y->touch.access.object && x->touch.access.object->allocation &&
+    const struct object *object = x->touch.access.object;
+    if (object && object == y->touch.access.object && object->allocation &&
         poly_is_number(x->slope, &step) && poly_is_number(y->slope, &other) && !step && !other)
         return false;
     if (x == y && x->flat && poly_is_number(x->slope, &step))

@@ -27,6 +27,17 @@ static void drop_unwanted_results(struct activities *a)
     ir_simplify(a->p, entry);
 }
 
+/* Proofs about an object's shadow are made on its primal's loads, which must therefore outlive the
+ * results that they were for. */
+static void pin_loads(struct program *p, bool pinned)
+{
+    EACH(i, p->functions)
+        WALK(op, p->functions.at[i]->body)
+            if (op->code == LLVMLoad && op->access.plane == PLANE_PRIMAL && !op->logs)
+                op->pinned =
+                    pinned && op->access.object->allocation && op->access.object->needs_shadow;
+}
+
 void loops_after_linearizing(struct activities *a)
 {
     struct nest n = start(a, NULL);
@@ -45,6 +56,7 @@ void loops_after_linearizing(struct activities *a)
         nest_survey(&n, a->p->functions.at[0]);
         add_undo_logs(&n);
     }
+    pin_loads(a->p, a->request->mode != MODE_SPLIT);
     arena_release(&n.arena);
 }
 
@@ -76,10 +88,12 @@ void loops_before_planning(struct activities *a, const struct settings *settings
     if (a->request->mode == MODE_GRADIENT) {
         nest_survey(&n, entry);
         vectorize_loops(&n, entry->body, true);
-        ir_simplify(n.p, entry);
     } else if (a->request->mode == MODE_TANGENT) {
         vectorize_all(&n, true);
     }
+    pin_loads(a->p, false);
+    if (a->request->mode != MODE_SPLIT)
+        ir_simplify(n.p, entry);
     arena_release(&n.arena);
 }
 

@@ -102,7 +102,13 @@ static void buffer_move(LLVMBuilderRef builder, LLVMValueRef call)
 
 void prepare_canonicalize(struct scratch *s)
 {
-    llvm_run_passes(s->module, "function(sroa<preserve-cfg>)");
+    /* Without a target, LLVM simplifies a target's intrinsics only once they have been expanded. */
+    bool expanded = false;
+    EACH_FUNCTION(function, s->module)
+        expanded |= strncmp(llvm_name(function), "llvm.x86.ss", strlen("llvm.x86.ss")) == 0 ||
+                    strncmp(llvm_name(function), "llvm.x86.avx", strlen("llvm.x86.avx")) == 0;
+    llvm_run_passes(s->module, expanded ? "function(sroa<preserve-cfg>," COMBINE ")"
+                                        : "function(sroa<preserve-cfg>)");
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(s->module));
     EACH_FUNCTION(function, s->module)
         EACH_BLOCK(block, function)

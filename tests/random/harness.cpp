@@ -84,7 +84,8 @@ class Trial
         if (!program.gradient)
             return check_finite_differences();
         check_forward();
-        check_reverse();
+        check_reverse(false);
+        check_reverse(true);
         check_split();
     }
 
@@ -227,15 +228,15 @@ class Trial
         compare("forward mode: the tangent", shadow, tangents);
     }
 
-    void check_reverse()
+    void check_reverse(bool bare)
     {
         State state = start;
         Vector seeds = weights;
         seeds.scalar = 1;
         Vector shadow = seeds;
         arguments call = bind(state, shadow);
-        outcome result = program.gradient(&call);
-        state.active.scalar = result.value;
+        outcome result = (bare ? program.bare_gradient : program.gradient)(&call);
+        state.active.scalar = bare ? values.scalar : result.value;
         shadow.scalar = result.derivative;
         compare_primal("reverse mode: the value", state);
         compare_adjoints("reverse mode: the adjoint", shadow, seeds);

@@ -127,6 +127,7 @@ static inline real as_real(const struct tagged *cell)
 #else
 extern int enzyme_const, enzyme_dup, enzyme_out, enzyme_primal_return;
 struct outcome __enzyme_autodiff(void *, ...);
+double __enzyme_autodiff_bare(void *, ...);
 struct outcome __enzyme_fwddiff(void *, ...);
 struct augmented __enzyme_augmentfwd(void *, ...);
 double __enzyme_reverse(void *, ...);
@@ -140,6 +141,11 @@ double __enzyme_reverse(void *, ...);
     static struct outcome f##_run_gradient(const struct arguments *a)                              \
     {                                                                                              \
         return __enzyme_autodiff((void *)f, enzyme_primal_return, OPERANDS(a, enzyme_out, a->s));  \
+    }                                                                                              \
+    static struct outcome f##_run_bare_gradient(const struct arguments *a)                         \
+    {                                                                                              \
+        return (struct outcome){0,                                                                 \
+                                __enzyme_autodiff_bare((void *)f, OPERANDS(a, enzyme_out, a->s))}; \
     }                                                                                              \
     static struct outcome f##_run_tangent(const struct arguments *a, double ds)                    \
     {                                                                                              \
@@ -158,7 +164,14 @@ double __enzyme_reverse(void *, ...);
     }
 #define SUBJECTS const struct subject subjects[]
 #define SUBJECT(f, seed, is_regular, inner, outer)                                                 \
-    {seed, is_regular, f, f##_run_gradient, f##_run_tangent, f##_run_augmented, f##_run_reverse}
+    {seed,                                                                                         \
+     is_regular,                                                                                   \
+     f,                                                                                            \
+     f##_run_gradient,                                                                             \
+     f##_run_tangent,                                                                              \
+     f##_run_augmented,                                                                            \
+     f##_run_reverse,                                                                              \
+     .bare_gradient = f##_run_bare_gradient}
 #endif
 
 #endif

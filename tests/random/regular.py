@@ -129,6 +129,23 @@ class Nest:
             free(l);
             return {self.result()};"""
 
+    def phases(self) -> str:
+        """Loops that hand an array on, each of which may or may not be reversed early."""
+        fill = self.rng.choice([
+            f"p[i] = {self.mix('x[i]', 's')};",
+            "{ real dot = s; for (int j = 0; j < m; j++) dot += x[i] * y[j]; p[i] = dot; }",
+            f"{{ p[i] = {self.mix('x[i]', 'y[i]')}; sum += p[i]; }}"])
+        middle = self.rng.choice(["", "", "for (int i = 0; i < n; i++) p[i] *= cos(y[i]);",
+                                  "for (int i = 0; i < n; i++) sum += x[i] * p[n - 1 - i];"])
+        return f"""
+            real *p = (real *)malloc((n + 1) * sizeof(real)), sum = 0;
+            {self.span('i', '0', 'n')} {fill}
+            {middle}
+            {self.span('i', '0', 'n')} sum += {self.rng.choice(['p[i]', self.mix('p[i]', 'x[i]')])};
+            free(p);
+            {self.flaw("y[0] = sum;", "x[n / 2] = 0.5 * sum;")}
+            return {self.result()};"""
+
     def records(self) -> str:
         """Elements of two or three numbers each, updated in place."""
         size = self.rng.choice([2, 3])
@@ -220,5 +237,5 @@ def program(rng: Random, name: str) -> Lines:
     nest = Nest(rng, name)
     kinds = [nest.reduction] * 3 + [nest.stencil, nest.time_steps, nest.matrix_product] * 2
     body = rng.choice(kinds + [nest.pairs, nest.maximum, nest.elimination, nest.factorisation,
-                               nest.records])()
+                               nest.records, nest.phases, nest.phases])()
     return [*nest.helpers, f"static real {name}(PARAMETERS)", "{", *layout(body), "}"]

@@ -43,6 +43,8 @@ struct subject {
      * The outer one finds the shadows of all of those in `outer`. */
     double (*second)(const struct arguments *inner, double factor, const struct arguments *outer);
     int inner_is_gradient, outer_is_gradient;
+    /* Without the primal's result, which makes part of the primal dead. */
+    struct outcome (*bare_gradient)(const struct arguments *);
 };
 
 #endif

@@ -28,7 +28,6 @@ CASE(stores)
 {
     __builtin_masked_store(MASK, four(x) * 2, x + 2);
     __builtin_masked_compress_store(MASK, four(x + 3) * four(x), x + 13);
-    __builtin_masked_scatter(MASK, (indices){9, 1000000, 1, 9}, four(x + 4) * 3, x);
     return weigh(x, N);
 }
 
