@@ -176,13 +176,13 @@ static void claim_addition(struct program *p, struct op *op, bool frequent)
 {
     struct op *first = adds_bytes(op) ? op->in.at[0]->def->in.at[0]->def : op;
     struct builder b = build_before(p, first);
-    op->atomic = frequent && plain_element(p, op);
+    op->atomic = frequent && plain_element(p, op) && op->in.at[1]->type == p->ptr;
     if (op->atomic) {
         build_runtime(&b, "adcc_claim_atomic", VALUES(build_tape(&b)));
         return;
     }
-    struct value *low = build_cast(&b, LLVMPtrToInt, op->in.at[1], p->i64);
-    claim_range(p, first, op, low, build_binary(&b, LLVMAdd, low, bytes_of(p, op)));
+    struct extent extent = extent_at(&b, op->in.at[1], bytes_of(p, op));
+    claim_range(p, first, op, extent.low, extent.high);
 }
 
 /* A rule that is written by hand may add to whatever it can reach. */

@@ -25,6 +25,9 @@ struct reference {
     struct reference *next; /* of the same operation */
 };
 
+/* That of one access. In vector mode its address may be a vector, with a block for each lane. */
+struct extent extent_at(struct builder *b, struct value *address, struct value *bytes);
+
 /* Makes the forward sweep compute the extent of each stream over one run of the loop's twin.
  * `references` maps operations to their first. */
 void extents_measure(struct program *p, const struct op *loop, const struct map *references,

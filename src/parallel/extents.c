@@ -94,10 +94,15 @@ static void join(struct builder *b, struct extent *all, struct extent more)
                            build_binary(b, LLVMAdd, all->work, more.work)};
 }
 
-static struct extent extent_at(struct builder *b, struct value *address, struct value *bytes)
+struct extent extent_at(struct builder *b, struct value *address, struct value *bytes)
 {
-    struct value *low = build_cast(b, LLVMPtrToInt, address, b->p->i64);
-    return (struct extent){low, build_binary(b, LLVMAdd, low, bytes), bytes};
+    struct extent all = {0};
+    for (int lane = 0; lane < (int)llvm_lanes(address->type); lane++) {
+        struct value *start = build_slice(b, address, lane, llvm_scalar_type(address->type));
+        struct value *low = build_cast(b, LLVMPtrToInt, start, b->p->i64);
+        join(b, &all, (struct extent){low, build_binary(b, LLVMAdd, low, bytes), bytes});
+    }
+    return all;
 }
 
 /* The loop whose every iteration makes the access, or none does, one step further; or NULL. */

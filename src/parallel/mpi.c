@@ -25,6 +25,7 @@ static const struct procedure {
     PROCEDURE("Sendrecv", ".....W.....w.", "s#t..r#t..h."),
     PROCEDURE("Wait", "ww.", ".."),
     PROCEDURE("Waitall", ".ww.", "..."),
+    PROCEDURE("Waitany", ".www.", "...."),
     PROCEDURE("Bcast", "W.", "b#t.h"),
     PROCEDURE("Reduce", ".W.", "sr#th.h"),
     PROCEDURE("Allreduce", ".W.", "sr#thh"),
@@ -84,37 +85,44 @@ bool mpi_communicates(const struct op *op)
 struct buffer {
     struct value *pointer; /* NULL if there is no such buffer */
     unsigned kind;         /* that its datatype names; 0 if that is no constant, or another */
-    int64_t count;         /* 0 if it is no constant */
+    int64_t count;         /* of its floats; 0 if that is no constant */
 };
 
 /* MPICH's datatypes are numbers, and Open MPI's are addresses. */
-static unsigned kind_named(const struct value *type)
+static const struct datatype {
+    int32_t number;
+    const char *symbol;
+    unsigned kind, parts;
+} datatypes[] = {
+    {0x4c00080b, "ompi_mpi_double", KIND_DOUBLE, 1},
+    {0x4c001041, "ompi_mpi_c_double_complex", KIND_DOUBLE, 2},
+    {0x4c001035, "ompi_mpi_cxx_dblcplex", KIND_DOUBLE, 2},
+    {0x4c001022, "ompi_mpi_dblcplex", KIND_DOUBLE, 2},
+    {0x4c00040a, "ompi_mpi_float", KIND_FLOAT, 1},
+    {0x4c000840, "ompi_mpi_c_float_complex", KIND_FLOAT, 2},
+    {0x4c000834, "ompi_mpi_cxx_cplex", KIND_FLOAT, 2},
+    {0x4c00081e, "ompi_mpi_cplex", KIND_FLOAT, 2},
+    {0x4c000405, "ompi_mpi_int", KIND_INTEGER, 1},
+    {0x4c000406, "ompi_mpi_unsigned", KIND_INTEGER, 1},
+    {0x4c000807, "ompi_mpi_long", KIND_INTEGER, 1},
+    {0x4c000808, "ompi_mpi_unsigned_long", KIND_INTEGER, 1},
+    {0x4c000809, "ompi_mpi_long_long_int", KIND_INTEGER, 1},
+    {0x4c000819, "ompi_mpi_unsigned_long_long", KIND_INTEGER, 1},
+    {0x4c000439, "ompi_mpi_int32_t", KIND_INTEGER, 1},
+    {0x4c00083a, "ompi_mpi_int64_t", KIND_INTEGER, 1},
+    {0x4c00043d, "ompi_mpi_uint32_t", KIND_INTEGER, 1},
+    {0x4c00083e, "ompi_mpi_uint64_t", KIND_INTEGER, 1},
+};
+
+static struct datatype find_datatype(const struct value *type)
 {
-    static const struct {
-        int32_t number;
-        const char *symbol;
-        unsigned kind;
-    } types[] = {
-        {0x4c00080b, "ompi_mpi_double", KIND_DOUBLE},
-        {0x4c00040a, "ompi_mpi_float", KIND_FLOAT},
-        {0x4c000405, "ompi_mpi_int", KIND_INTEGER},
-        {0x4c000406, "ompi_mpi_unsigned", KIND_INTEGER},
-        {0x4c000807, "ompi_mpi_long", KIND_INTEGER},
-        {0x4c000808, "ompi_mpi_unsigned_long", KIND_INTEGER},
-        {0x4c000809, "ompi_mpi_long_long_int", KIND_INTEGER},
-        {0x4c000819, "ompi_mpi_unsigned_long_long", KIND_INTEGER},
-        {0x4c000439, "ompi_mpi_int32_t", KIND_INTEGER},
-        {0x4c00083a, "ompi_mpi_int64_t", KIND_INTEGER},
-        {0x4c00043d, "ompi_mpi_uint32_t", KIND_INTEGER},
-        {0x4c00083e, "ompi_mpi_uint64_t", KIND_INTEGER},
-    };
     int64_t number = 0;
     ir_integer(type, &number);
     const char *symbol = LLVMIsAGlobalVariable(type->constant) ? llvm_name(type->constant) : "";
-    for (size_t i = 0; i < COUNT(types); i++)
-        if (number == types[i].number || !strcmp(symbol, types[i].symbol))
-            return types[i].kind;
-    return 0;
+    for (size_t i = 0; i < COUNT(datatypes); i++)
+        if (number == datatypes[i].number || !strcmp(symbol, datatypes[i].symbol))
+            return datatypes[i];
+    return (struct datatype){0};
 }
 
 /* Side 0 is sent and side 1 received. A constant that is no address is null or MPI_IN_PLACE. */
@@ -126,10 +134,11 @@ static struct buffer buffer_of(const struct op *call, unsigned side)
     if (!pointer || (pointer->constant && !llvm_base_global(pointer->constant)))
         return (struct buffer){0};
     const char *type = strchr(at, 't');
-    struct buffer buffer = {pointer, kind_named(call->in.at[type - roles]), 0};
+    struct datatype datatype = find_datatype(call->in.at[type - roles]);
+    int64_t count = 0;
     if (type[-1] == '#')
-        ir_integer(call->in.at[type - 1 - roles], &buffer.count);
-    return buffer;
+        ir_integer(call->in.at[type - 1 - roles], &count);
+    return (struct buffer){pointer, datatype.kind, count * datatype.parts};
 }
 
 enum { SHORT_BUFFER = 64 };

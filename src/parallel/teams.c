@@ -94,9 +94,6 @@ const char *parallel_refusal(struct activities *a, const struct op *op)
         return "a parallel region has a computed goto";
     if (op->forks && op->callee->active && a->request->nested)
         return "the derivative of a parallel region cannot be differentiated again";
-    if (a->request->width > 1 && (op->region->function->threaded || op->code == LLVMAtomicRMW) &&
-        (op->code != LLVMAtomicRMW || activity_kinds(a, op->in.at[1])))
-        return "vector mode supports neither parallel regions nor atomic sums";
     LLVMValueRef global = op->region->function->threaded ? active_thread_local(a, op) : NULL;
     if (global)
         return arena_printf(arena, "'%s' is threadprivate or thread-local, and holds active data",

@@ -1,6 +1,7 @@
 /* OpenMP's reductions and atomic updates, as plain code under a lock. The library would call a
  * reduction's combiner out of sight, and a float and its tangent cannot change in one instruction.
  */
+#include "lift/cfg.h"
 #include "prepare/prepare.h"
 #include "prepare/rewrite.h"
 
@@ -193,16 +194,21 @@ static void lock_retry_loop(struct rewriter *r, LLVMValueRef exchange)
 
 static void lock_updates(struct rewriter *r, LLVMValueRef function, bool sums_too)
 {
+    struct arena arena = {0};
+    const struct cfg *returning = cfg_build(&arena, function, true);
     bool had_loop = false;
     EACH_BLOCK(block, function)
         EACH_INSTRUCTION(i, block)
-            if (LLVMIsAAtomicRMWInst(i) && holds_float(LLVMGetOperand(i, 1)) &&
-                (sums_too || !is_sum(i))) {
+            if (!cfg_block(returning, block)) {
+                break;
+            } else if (LLVMIsAAtomicRMWInst(i) && holds_float(LLVMGetOperand(i, 1)) &&
+                       (sums_too || !is_sum(i))) {
                 lock_update(r, i);
             } else if (LLVMIsAAtomicCmpXchgInst(i) && holds_float(LLVMGetOperand(i, 2))) {
                 lock_retry_loop(r, i);
                 had_loop = true;
             }
+    arena_release(&arena);
     if (had_loop)
         llvm_run_function_passes(function, "instsimplify,simplifycfg,instsimplify");
 }
@@ -220,7 +226,7 @@ void rewrite_atomics(struct scratch *s)
                 observed |= may_observe_sum(instruction);
     /* Any other function may reach the output as it is here. */
     EACH_FUNCTION(function, s->module)
-        if (scratch_original(s, function))
+        if (!LLVMIsDeclaration(function) && scratch_original(s, function))
             lock_updates(&r, function, observed);
     EACH(i, s->entries)
         lock_updates(&r, s->entries.at[i], observed);

@@ -63,6 +63,7 @@ OUTLINE struct call *adcc_mpi_begin(struct tape *tape, const struct abi *abi, ui
     struct call *call = adcc_tape_reserve(tape, sizeof *call, 8);
     *call = (struct call){
         tape, abi, tangents, {sent, sent_width}, .received = {received, received_width}};
+    adcc_mpi_enter(call);
     return call;
 }
 
@@ -77,8 +78,9 @@ OUTLINE void *adcc_mpi_allocate(uint64_t bytes)
 static uint64_t width_of(const struct abi *abi, handle type)
 {
     static const char *const names[][4] = {
-        {"MPI_C_FLOAT_COMPLEX", "MPI_C_COMPLEX", "MPI_CXX_FLOAT_COMPLEX", "MPI_REAL4"},
-        {"MPI_C_DOUBLE_COMPLEX", "MPI_CXX_DOUBLE_COMPLEX", "MPI_DOUBLE_PRECISION", "MPI_REAL8"},
+        {"MPI_C_FLOAT_COMPLEX", "MPI_C_COMPLEX", "MPI_CXX_FLOAT_COMPLEX", "MPI_COMPLEX"},
+        {"MPI_C_DOUBLE_COMPLEX", "MPI_CXX_DOUBLE_COMPLEX", "MPI_DOUBLE_COMPLEX",
+         "MPI_DOUBLE_PRECISION"},
     };
     char name[256] = "";
     if (type == abi->single || type == abi->twice)
@@ -170,13 +172,4 @@ OUTLINE void adcc_mpi_write(const struct call *call, const void *from, uint64_t 
         BY_WIDTH(give, (void *)(to.start + first * call->width), from, floats);
     else if (to.width && call->tangents)
         BY_WIDTH(expect_zeros, from, floats);
-}
-
-OUTLINE void adcc_mpi_undo(const struct tape *tape, const struct call *call)
-{
-    (void)tape;
-    if (call->collective)
-        adcc_mpi_undo_collective(call);
-    else if (call->outgoing || call->completed)
-        adcc_mpi_undo_messages(call);
 }

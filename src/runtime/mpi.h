@@ -47,7 +47,8 @@ void *adcc_mpi_allocate(uint64_t bytes);
 void adcc_mpi_read(const struct call *call, void *to, uint64_t first, uint64_t floats);
 void adcc_mpi_write(const struct call *call, const void *from, uint64_t first, uint64_t floats);
 
-void adcc_mpi_undo_messages(const struct call *call);
+/* Tells the tape of its latest call. */
+void adcc_mpi_enter(const struct call *call);
 void adcc_mpi_undo_collective(const struct call *call);
 
 #endif

@@ -220,10 +220,11 @@ static void record_all(struct call *call, enum pattern pattern, struct buffer in
 static void find_winners(struct call *call, const char *mine, handle op)
 {
     struct collective *c = call->collective;
-    if (!c || op == call->abi->sum)
-        return;
-    if (op != call->abi->min && op != call->abi->max)
+    bool extreme = op == call->abi->min || op == call->abi->max;
+    if (call->sent.start && !extreme && op != call->abi->sum)
         adcc_stop("MPI reduces floats with an operation other than MPI_SUM, MPI_MIN and MPI_MAX");
+    if (!c || !extreme)
+        return;
     size_t count = (size_t)c->sent.total, width = call->width;
     char *best = adcc_mpi_allocate(count * width);
     MPI_Allreduce(mine, best, (int)count, adcc_mpi_float_type(call), op, call->communicator);

@@ -22,6 +22,7 @@ int MPI_Irecv(void *data, int count, handle type, int from, int tag, handle comm
               void *request);
 int MPI_Wait(void *request, const void *status), MPI_Cancel(void *request);
 int MPI_Waitall(int count, void *requests, void *statuses);
+int MPI_Waitany(int count, void *requests, int *index, void *status);
 int MPI_Test(void *request, int *done, const void *status);
 int MPI_Test_cancelled(const void *status, int *cancelled);
 int MPI_Status_set_elements(void *status, handle type, int count);
@@ -58,7 +59,7 @@ struct mail {
     const struct abi *abi;
     struct message *pending;
     struct contact *addressees, *signalled, *listeners, *answers, **last_answer;
-    uint64_t messages, left; /* that have answers, and those that this sweep has still to undo */
+    const struct call *first, *last;
 };
 
 /* Signals that a listener caught. They may be meant for the next tape. */
@@ -129,6 +130,13 @@ static struct mail *mail_of(const struct call *call)
     return tape->mail;
 }
 
+OUTLINE void adcc_mpi_enter(const struct call *call)
+{
+    struct mail *mail = mail_of(call);
+    mail->first = mail->first ? mail->first : call;
+    mail->last = call;
+}
+
 /* The tags of the upper half are taken in turn. The program's own messages cannot be taken for
  * answers: those of this sweep have all been received by then, and later ones come later. */
 static int answer_tag(const struct abi *abi)
@@ -190,7 +198,6 @@ static void expect_answer(struct message *m, int to)
     m->peer = to;
     m->tag = m->staged->tag = answer_tag(call->abi);
     call->outgoing = m;
-    mail->messages++;
     if (!*find(&mail->addressees, call->communicator, to))
         push(&mail->addressees, call->communicator, to);
 }
@@ -228,6 +235,8 @@ OUTLINE int adcc_MPI_Irecv(void *data, int count, handle type, int from, int tag
     call->communicator = communicator;
     if (from == call->abi->any_source && tag == ANY_TAG && !call->tangents)
         listen_for_signals(call);
+    if (!floats && call->received.width && from != call->abi->nobody && type != call->abi->byte)
+        adcc_stop("MPI receives floats with a derived datatype");
     if (!floats || count < 0)
         return MPI_Irecv(data, count, type, from, tag, communicator, request);
     struct message *m = new_message(call, floats * (uint64_t)count);
@@ -260,7 +269,6 @@ static void deliver(struct call *waiter, struct message *m, int *status)
     }
     m->next = waiter->completed;
     waiter->completed = m;
-    mail_of(call)->messages += m->tag != 0;
 }
 
 static void complete(struct call *waiter, handle request, void *status)
@@ -287,17 +295,36 @@ OUTLINE int adcc_MPI_Wait(void *request, void *status, struct call *call)
     return error;
 }
 
+/* A wait clears the requests that it completes. */
+static void *copy_requests(const struct abi *abi, const void *requests, int count)
+{
+    size_t bytes = count > 0 ? (size_t)count * abi->handle_bytes : 0;
+    return memcpy(adcc_mpi_allocate(bytes), requests, bytes);
+}
+
 OUTLINE int adcc_MPI_Waitall(int count, void *requests, char *statuses, struct call *call)
 {
     const struct abi *abi = call->abi;
-    size_t length = count > 0 ? (size_t)count : 0;
-    char *own = adcc_mpi_allocate(length * (abi->status_bytes + abi->handle_bytes));
-    char *before = memcpy(own + length * abi->status_bytes, requests, length * abi->handle_bytes);
+    void *before = copy_requests(abi, requests, count);
+    char *own = adcc_mpi_allocate(count > 0 ? (size_t)count * abi->status_bytes : 0);
     statuses = statuses == abi->no_status ? own : statuses;
     int error = MPI_Waitall(count, requests, statuses);
     for (int i = 0; i < count; i++)
         complete(call, request_at(abi, before, i), statuses + (size_t)i * abi->status_bytes);
     free(own);
+    free(before);
+    return error;
+}
+
+OUTLINE int adcc_MPI_Waitany(int count, void *requests, int *index, void *status, struct call *call)
+{
+    uint64_t own[STATUS_WORDS];
+    void *before = copy_requests(call->abi, requests, count);
+    status = status == call->abi->no_status ? own : status;
+    int error = MPI_Waitany(count, requests, index, status);
+    if (*index >= 0 && *index < count)
+        complete(call, request_at(call->abi, before, *index), status);
+    free(before);
     return error;
 }
 
@@ -338,32 +365,27 @@ static void post(struct mail *mail, void *block, int count, handle type, int to,
     MPI_Isend(block, count, type, to, tag, communicator, &answer->request);
 }
 
-static void begin_step(struct mail *mail)
+/* Nothing may block before this, since the rank that it waits for may be waiting for a signal. */
+static void begin_reverse_sweep(struct mail *mail)
 {
-    if (mail->left)
-        return;
     end_forward_sweep(mail);
-    mail->left = mail->messages;
     mail->last_answer = &mail->answers;
     for (const struct contact *c = mail->addressees; c; c = c->next)
         post(mail, NULL, 0, mail->abi->byte, c->rank, SIGNAL_TAG, c->communicator);
 }
 
-/* The sweep's last step waits for all that it has posted. */
-static void end_step(struct mail *mail)
+/* Frees the answers that have left. Only the end of the sweep may wait for them. */
+static void retire_answers(struct mail *mail, bool all)
 {
-    int done = 1;
-    for (mail->left--; mail->answers; pop(&mail->answers)) {
-        if (mail->left)
-            MPI_Test(&mail->answers->request, &done, mail->abi->no_status);
-        else
+    for (int done = 1; mail->answers; pop(&mail->answers)) {
+        if (all)
             MPI_Wait(&mail->answers->request, mail->abi->no_status);
+        else
+            MPI_Test(&mail->answers->request, &done, mail->abi->no_status);
         if (!done)
             return;
     }
     mail->last_answer = &mail->answers;
-    while (!mail->left && mail->signalled)
-        pop(&mail->signalled);
 }
 
 static void await_signal(struct mail *mail, handle communicator, int rank)
@@ -386,26 +408,33 @@ static void answer(struct mail *mail, const struct message *m)
         free(adjoints);
         return;
     }
-    begin_step(mail);
     await_signal(mail, m->call->communicator, m->peer);
     post(mail, adjoints, (int)m->floats, adcc_mpi_float_type(m->call), m->peer, m->tag,
          m->call->communicator);
-    end_step(mail);
 }
 
-OUTLINE void adcc_mpi_undo_messages(const struct call *call)
+static void take_answer(const struct message *m)
 {
-    struct mail *mail = mail_of(call);
-    for (const struct message *m = call->completed; m; m = m->next)
-        answer(mail, m);
-    const struct message *m = call->outgoing;
-    if (!m)
-        return;
+    const struct call *call = m->call;
     void *adjoints = adcc_mpi_allocate(m->floats * call->width);
-    begin_step(mail);
     MPI_Recv(adjoints, (int)m->floats, adcc_mpi_float_type(call), m->peer, m->tag,
              call->communicator, call->abi->no_status);
     adcc_mpi_write(call, adjoints, 0, m->floats);
     free(adjoints);
-    end_step(mail);
+}
+
+OUTLINE void adcc_mpi_undo(const struct tape *tape, const struct call *call)
+{
+    struct mail *mail = tape->mail;
+    if (call == mail->last)
+        begin_reverse_sweep(mail);
+    for (const struct message *m = call->completed; m; m = m->next)
+        answer(mail, m);
+    if (call->outgoing)
+        take_answer(call->outgoing);
+    if (call->collective)
+        adcc_mpi_undo_collective(call);
+    retire_answers(mail, call == mail->first);
+    while (call == mail->first && mail->signalled)
+        pop(&mail->signalled);
 }

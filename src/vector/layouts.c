@@ -46,7 +46,7 @@ bool vector_has_lanes(const struct widener *w, const struct op *op)
     EACH(i, op->in)
         if (vector_varies(w, op->in.at[i]))
             return true;
-    return op->linear || vector_allocates(w, op) ||
+    return (op->linear && op->code != OP_UNDO) || vector_allocates(w, op) ||
            (op->id >= w->first_op &&
             (ir_calls(op, "adcc_table_read") || ir_calls(op, "adcc_table_write") ||
              ir_calls(op, "adcc_table_copy")));

@@ -127,8 +127,6 @@ static void widen_region(struct widener *w, struct region *region)
 
 static bool can_widen(const struct widener *w, const struct op *op)
 {
-    if (op->forks)
-        return w->a->request->mode == MODE_TANGENT || !op->callee || !op->callee->active;
     if (op->arm[0])
         return op->code == OP_IF || op->code == OP_LOOP;
     return !vector_has_lanes(w, op) || (op->callee && op->callee->active) || ir_is_pure(op) ||

@@ -17,8 +17,8 @@ double __enzyme_fwddiff(void *, ...);
 
 typedef double derivative(double *x, double *dx);
 
-static void check_threads(const char *name, double (*f)(double *), derivative *gradient,
-                          derivative *tangent)
+static inline void check_threads(const char *name, double (*f)(double *), derivative *gradient,
+                                 derivative *tangent)
 {
     double x[N], work[N], want[N] = {0}, direction[N], along = 0;
     int rounds = getenv("ROUNDS") ? atoi(getenv("ROUNDS")) : 2;

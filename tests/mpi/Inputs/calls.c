@@ -95,6 +95,34 @@ CASE(wildcards)
     return sum;
 }
 
+/* A collective runs while long messages are under way, and they are complex numbers. */
+static double overlap_on(double all[][N], int r)
+{
+    double sum = 0;
+    for (int q = 0; q < size; q++)
+        sum += all[q][0];
+    return r ? sum * all[r - 1][1] * sin(all[r - 1][2]) : sum;
+}
+
+CASE(overlap)
+{
+    enum { LONG = 10000 };
+    double (*z)[2] = (double (*)[2])calloc(2 * LONG, sizeof *z), sum;
+    MPI_Request requests[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    for (int i = 0; i < LONG; i++)
+        z[i][0] = z[LONG + i][0] = x[1], z[i][1] = x[2];
+    if (rank + 1 < size)
+        MPI_Isend(z, LONG, MPI_C_DOUBLE_COMPLEX, rank + 1, 0, WORLD, &requests[0]);
+    if (rank)
+        MPI_Irecv(z + LONG, LONG, MPI_C_DOUBLE_COMPLEX, rank - 1, 0, WORLD, &requests[1]);
+    MPI_Allreduce(x, &sum, 1, MPI_DOUBLE, MPI_SUM, WORLD);
+    for (int index = 0; index != MPI_UNDEFINED;)
+        MPI_Waitany(2, requests, &index, MPI_STATUS_IGNORE);
+    sum *= rank ? z[LONG + 7][0] * sin(z[2 * LONG - 1][1]) : 1;
+    free(z);
+    return sum;
+}
+
 static double reductions_on(double all[][N], int r)
 {
     double y[6] = {0, 0, 9, -9, 0, all[size - 1][0] * all[r][1]};
@@ -195,6 +223,7 @@ int main(int argc, char **argv)
     check_chain();
     check_ring();
     check_wildcards();
+    check_overlap();
     check_reductions();
     check_even();
     check_uneven();

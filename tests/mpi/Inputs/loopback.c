@@ -5,6 +5,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 int bind(int descriptor, __CONST_SOCKADDR_ARG wanted, socklen_t length)
 {
     union {
