@@ -105,13 +105,38 @@ struct unseen_call {
     struct activities *a;
     struct cell *in, *out;
     struct map seen;
+    bool calls_back;
 };
+
+static void connect_object(struct unseen_call *c, struct object *object, bool writes);
+
+/* A function that unseen code is given, such as a thread's, may use any variable that it names. */
+static void connect_named(struct unseen_call *c, LLVMValueRef value)
+{
+    if (!LLVMIsAConstant(value) || !map_add(c->a->p->arena, &c->seen, value))
+        return;
+    if (LLVMIsAFunction(value)) {
+        EACH_BLOCK(block, value)
+            EACH_INSTRUCTION(instruction, block)
+                for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+                    connect_named(c, LLVMGetOperand(instruction, (unsigned)i));
+        return;
+    }
+    struct object *object = map_get(&c->a->t->globals, value);
+    if (object && is_variable(value))
+        connect_object(c, place_resolve((struct place){object, 0}).object, true);
+    for (int i = 0; i < LLVMGetNumOperands(value); i++)
+        connect_named(c, LLVMGetOperand(value, (unsigned)i));
+}
 
 static void connect_object(struct unseen_call *c, struct object *object, bool writes)
 {
     struct activities *a = c->a;
     if (!map_add(a->p->arena, &c->seen, object))
         return;
+    EACH(i, object->globals)
+        if (c->calls_back && LLVMIsAFunction(object->globals.at[i]))
+            connect_named(c, object->globals.at[i]);
     /* The bytes that the program itself leaves alone are inputs and outputs too. */
     if (object->reach & REACH_SEEDED && (!object->period || !object->cells.count))
         objects_cell(&a->t->objects, (struct place){object, INT32_MIN});
@@ -130,7 +155,7 @@ static void connect_object(struct unseen_call *c, struct object *object, bool wr
 /* Done once for all calls: unseen code may name any global that is not private. */
 static void connect_visible_globals(struct activities *a)
 {
-    struct unseen_call c = {a, &a->unseen, &a->unseen, {0}};
+    struct unseen_call c = {a, &a->unseen, &a->unseen, {0}, true};
     EACH(i, a->t->objects.memory) {
         struct object *object = a->t->objects.memory.at[i];
         for (unsigned j = 0; !object->merged.object && j < object->globals.count; j++)
@@ -150,7 +175,8 @@ void activity_connect_unseen(struct activities *a, struct op *call)
     if (call->verbatim && LLVMGetCallSiteStringAttribute(call->source, LLVMAttributeFunctionIndex,
                                                          DETACHED_CALL, sizeof DETACHED_CALL - 1))
         return;
-    struct unseen_call c = {a, NEW(a->p->arena, struct cell), NEW(a->p->arena, struct cell), {0}};
+    struct unseen_call c = {
+        a, NEW(a->p->arena, struct cell), NEW(a->p->arena, struct cell), {0}, sort == CALL_UNKNOWN};
     map_put(a->p->arena, &a->inputs, call, c.in);
     activity_edge(a, c.in, c.out, KIND_LINEAR, KIND_LINEAR);
     EACH(i, call->in) {

@@ -155,13 +155,17 @@ OUTLINE uint64_t adcc_claim_offset(const struct tape *tape, uint64_t stream)
 
 /* What lies between the adjoints that were added to may be anything, so zeros are passed over. */
 #define MERGE(type)                                                                                \
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): ranges are of addresses */                       \
-    for (type *to = (type *)piece.low, *from = (type *)(piece.low + stream->offset);               \
-         stream->width == sizeof(type) && (uintptr_t)to < piece.high; to++, from++)                \
-        if (*from != 0) {                                                                          \
-            *to += *from;                                                                          \
-            *from = 0;                                                                             \
-        }
+    static void merge_##type(type *restrict to, type *restrict from, uint64_t count)               \
+    {                                                                                              \
+        for (uint64_t i = 0; i < count; i++) {                                                     \
+            if (from[i] != 0)                                                                      \
+                to[i] += from[i];                                                                  \
+            from[i] = 0;                                                                           \
+        }                                                                                          \
+    }
+
+MERGE(float)
+MERGE(double)
 
 /* Threads start at different pieces, so that they merge side by side. */
 static void merge(struct seat *seat, const struct stream *stream)
@@ -173,8 +177,12 @@ static void merge(struct seat *seat, const struct stream *stream)
         if (bytes_of(piece) > MERGED_PIECE)
             piece.high = piece.low + MERGED_PIECE;
         acquire(seat, &piece, 1, CLAIM_EXCLUSIVE);
-        MERGE(float)
-        MERGE(double)
+        /* NOLINTNEXTLINE(performance-no-int-to-ptr): ranges are of addresses */
+        void *to = (void *)piece.low, *from = (void *)(piece.low + stream->offset);
+        if (stream->width == sizeof(float))
+            merge_float(to, from, bytes_of(piece) / sizeof(float));
+        else
+            merge_double(to, from, bytes_of(piece) / sizeof(double));
     }
 }
 
