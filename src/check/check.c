@@ -32,14 +32,6 @@ static int run_program(void *context)
     return status;
 }
 
-static bool has_interleaved_shadow(const struct request *request)
-{
-    bool any = false;
-    for (unsigned i = 0; i < LLVMCountParams(request->primal); i++)
-        any |= request->parameters[i].interleaved;
-    return any;
-}
-
 /* Without main, only the named functions run. */
 static bool plan_run(struct front *front, struct run *run, string_list words, bool has_main)
 {
@@ -49,12 +41,6 @@ static bool plan_run(struct front *front, struct run *run, string_list words, bo
         const struct request *request = front->answered.at[i];
         if (!has_main && request->site)
             continue;
-        if (has_interleaved_shadow(request)) {
-            diag_report(front->diag, DIAG_WARNING, request->primal,
-                        "the derivative of '%s' is not checked: its lanes share one shadow",
-                        diag_name(front->arena, request->primal));
-            continue;
-        }
         if (!has_main && !(run->frames[run->count] = values_frame(front, request->primal, words)))
             return false;
         run->tallies[run->count++].probe = probe_build(front, request);

@@ -3,6 +3,7 @@
  * are taken in a few ranges, and a range that does not agree is halved until one input is left. */
 #include "check/compare.h"
 
+#include "check/blocks.h"
 #include "check/isolate.h"
 #include "check/mirror.h"
 
@@ -61,6 +62,31 @@ struct side {
     struct range range;
 };
 
+/* Gives each parameter whose lanes share a block (vector/vector.h) that block as its shadow. */
+static void interleave(const struct trial *trial, char *first_shadow)
+{
+    const struct probe *probe = trial->probe;
+    for (unsigned i = 0; i < probe->count; i++) {
+        char *const *argument = (char *const *)(trial->frame + probe->offsets[i]);
+        const struct block *block =
+            probe->request->parameters[i].interleaved ? blocks_find(*argument) : NULL;
+        if (block)
+            *(char **)(first_shadow + probe->offsets[i]) =
+                (char *)calloc(block->size, probe->width) +
+                (*argument - block->start) * probe->width;
+    }
+}
+
+static char *shadow_of(const struct trial *trial, const struct cell *cell, unsigned lane)
+{
+    const struct probe *probe = trial->probe;
+    unsigned parameter = cell->route.parameter;
+    if (parameter == probe->count || !probe->request->parameters[parameter].interleaved)
+        return mirror(cell->address, lane, probe->width);
+    char *first = *(char **)mirror(trial->frame + probe->offsets[parameter], 0, probe->width);
+    return first + cell->route.offset * probe->width + lane * number_size(cell->number);
+}
+
 /* Each lane gets the seeds at a scale of its own, so that a mix-up of lanes shows. */
 static void run_derivative(void *context)
 {
@@ -72,10 +98,11 @@ static void run_derivative(void *context)
     struct side from = forward ? inputs : outputs, to = forward ? outputs : inputs;
     unsigned width = trial->probe->width;
     char *shadows[MOST_LANES];
+    interleave(trial, mirror(trial->frame, 0, width));
     for (unsigned lane = 0; lane < width; lane++) {
         shadows[lane] = mirror(trial->frame, lane, width);
         for (unsigned i = from.range.first; i < from.range.end; i++)
-            number_store(from.cells[i].number, mirror(from.cells[i].address, lane, width),
+            number_store(from.cells[i].number, shadow_of(trial, &from.cells[i], lane),
                          from.factors[i] * (lane + 1));
     }
     trial->probe->derivative(trial->frame, shadows);
@@ -83,7 +110,7 @@ static void run_derivative(void *context)
     for (unsigned lane = 0; lane < width; lane++)
         for (unsigned i = to.range.first; i < to.range.end; i++)
             slope += to.factors[i] *
-                     number_load(to.cells[i].number, mirror(to.cells[i].address, lane, width)) /
+                     number_load(to.cells[i].number, shadow_of(trial, &to.cells[i], lane)) /
                      (lane + 1);
     trial->outcome->amount = (double)(slope / width);
 }

@@ -464,7 +464,7 @@ static bool check_function(struct parser *parser, LLVMValueRef function)
     return is_differentiable(parser->front, function, parser->site->call);
 }
 
-static bool bind(struct front *front, struct site *site, LLVMValueRef function)
+static bool bind_function(struct front *front, struct site *site, LLVMValueRef function)
 {
     struct binding binding = {.wanted = {.primal = function, .width = 1, .site = site->call}};
     struct parser parser = {front, site, &binding, .previous = ACTIVITY_DUP};
@@ -507,9 +507,9 @@ bool site_parse(struct front *front, struct site *site)
         functions = trace_origins(front, site->function);
     }
     if (!functions.count)
-        return bind(front, site, NULL);
+        return bind_function(front, site, NULL);
     EACH(i, functions)
-        if (!bind(front, site, functions.at[i]))
+        if (!bind_function(front, site, functions.at[i]))
             return false;
     return true;
 }
