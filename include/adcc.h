@@ -27,6 +27,8 @@ extern int adcc_interleave_ __asm__("enzyme_interleave");
 extern int adcc_primal_return_ __asm__("enzyme_primal_return");
 extern int adcc_const_return_ __asm__("enzyme_const_return");
 
+#include "adcc/rules.h"
+
 #ifdef __cplusplus
 #include "adcc/matrices.hpp"
 #include "adcc/templates.hpp"

@@ -16,7 +16,8 @@ struct check_options {
     bool has_named;        /* --function was given */
 };
 
-/* Checks the requests that the front has answered, and reports on each. */
+/* Checks the requests that the front has answered, and reports on each. The module must still
+ * have the marks of its registrations. */
 void check_program(struct front *front, struct check_options options);
 
 #endif

@@ -7,6 +7,7 @@
 #include "check/instrument.h"
 #include "check/isolate.h"
 #include "request/forwarder.h"
+#include "request/registrations.h"
 #include "request/trace.h"
 
 #include <pthread.h>
@@ -110,7 +111,8 @@ static void find_culprit(const struct call *call, const struct survey *survey)
     for (unsigned i = 0; i < survey->callee_count && examiner->tally->culprit == known; i++) {
         struct call watched = *call;
         struct suspect *suspect = watched.suspect = survey->callees[i];
-        if (suspect->examined || suspect->vouched_for ||
+        if (suspect->examined ||
+            (suspect->vouched_for && !registered_derivative(suspect->function)) ||
             suspect->function == call->probe->request->primal ||
             ++*examiner->examined > MOST_SUSPECTS)
             continue;
@@ -137,6 +139,18 @@ static void record(const struct call *call, const struct survey *survey, struct 
     }
 }
 
+LLVMValueRef examine_rule_of(LLVMValueRef function, enum mode mode)
+{
+    return registered_function(function, mode == MODE_TANGENT ? RULE_TANGENT : RULE_REVERSE);
+}
+
+/* A function's body has no part in a derivative that the program has declared. */
+static bool uses_body(LLVMValueRef function, enum mode mode)
+{
+    return !examine_rule_of(function, mode) && !mark_of(function, MARK_INACTIVE) &&
+           !mark_of(function, MARK_LIKE);
+}
+
 static void examine(void *context)
 {
     const struct call *call = context;
@@ -149,7 +163,8 @@ static void examine(void *context)
     if (!survey->obstacle)
         finding = compare_call(call->probe, call->frame, survey, seconds);
     record(call, survey, finding);
-    if (finding.verdict == VERDICT_WRONG)
+    LLVMValueRef function = call->suspect ? call->suspect->function : call->probe->request->primal;
+    if (finding.verdict == VERDICT_WRONG && uses_body(function, call->probe->request->mode))
         find_culprit(call, survey);
 }
 

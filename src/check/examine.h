@@ -29,5 +29,7 @@ void examiner_start(struct examiner *examiner);
 int examiner_run_main(struct examiner *examiner, int argc, char **argv);
 /* The hook: its context is a tally. Counts a call with these arguments, and may examine it. */
 void examine_call(void *context, char *frame);
+/* The custom rule that gives the function its derivative in that mode, or NULL. */
+LLVMValueRef examine_rule_of(LLVMValueRef function, enum mode mode);
 
 #endif

@@ -3,7 +3,7 @@
 #include "check/jit.h"
 
 #include "check/instrument.h"
-#include "request/fit.h"
+#include "request/registrations.h"
 #include "support/map.h"
 
 #include <llvm-c/BitReader.h>
@@ -226,6 +226,7 @@ procedure *jit_load(struct jit *jit, value_list roots)
             LLVMSetValueName2(all.at[i], "adcc.unnamed", strlen("adcc.unnamed"));
     struct front copy = *jit->front;
     copy.module = LLVMCloneModule(copy.module);
+    registrations_finish(&copy);
     LLVMStripModuleDebugInfo(copy.module);
     LLVMValueRef construct = begin_procedure(jit, &copy, "construct");
     if (jit->loads)

@@ -1,5 +1,7 @@
 #include "check/report.h"
 
+#include "request/marks.h"
+
 #include <math.h>
 
 static const char *plural(unsigned long count)
@@ -47,19 +49,35 @@ static void report_slopes(struct front *front, LLVMValueRef function, const stru
 
 static void report_culprit(struct front *front, const struct tally *tally)
 {
-    LLVMValueRef culprit = tally->culprit;
-    if (culprit) {
-        diag_report(front->diag, DIAG_NOTE, culprit, "the innermost function at fault is '%s'",
-                    diag_name(front->arena, culprit));
-        report_slopes(front, culprit, &tally->culprit_finding);
+    struct diag *diag = front->diag;
+    const struct request *request = tally->probe->request;
+    LLVMValueRef culprit = tally->culprit ? tally->culprit : request->primal;
+    LLVMValueRef rule = examine_rule_of(culprit, request->mode);
+    const char *name = diag_name(front->arena, culprit), *like = mark_of(culprit, MARK_LIKE);
+    const char *help = "correct the registration";
+    if (rule) {
+        diag_report(diag, DIAG_NOTE, rule, "the custom rule '%s' of '%s' is at fault",
+                    diag_name(front->arena, rule), name);
+        help = request->mode == MODE_TANGENT
+                   ? "correct the rule"
+                   : "correct the rule, or what its augmented half records";
+    } else if (like) {
+        diag_report(diag, DIAG_NOTE, culprit,
+                    "'%s' is registered as like '%s', but has another slope", name, like);
+    } else if (mark_of(culprit, MARK_INACTIVE)) {
+        diag_report(diag, DIAG_NOTE, culprit, "'%s' is registered as inactive, but has a slope",
+                    name);
+        help = "remove the registration, unless it is meant to stop the derivative";
     } else {
-        diag_report(front->diag, DIAG_NOTE, NULL, "no function that it calls is found at fault");
+        diag_report(diag, DIAG_NOTE, tally->culprit, "the innermost function at fault is '%s'%s",
+                    name, tally->culprit ? "" : " itself");
+        help = "no derivative passes through comparisons, integers, text or files, nor through a "
+               "constant pointer to active memory; "
+               "if none of that applies, please report this as a bug in adcc";
     }
-    diag_report(front->diag, DIAG_HELP, NULL,
-                "no derivative passes through comparisons, integers, text or files, nor through a "
-                "global or "
-                "constant pointer to active memory; "
-                "if none of that applies, please report this as a bug in adcc");
+    if (tally->culprit)
+        report_slopes(front, culprit, &tally->culprit_finding);
+    diag_report(diag, DIAG_HELP, NULL, "%s", help);
 }
 
 void report_tally(struct front *front, const struct tally *tally)

@@ -75,7 +75,8 @@ static void compile(struct front *front, const struct options *options)
     exports_define(front, exports, options->wrappers);
     if (front->diag->errors)
         return;
-    registrations_finish(front);
+    if (!options->check) /* which may have more to differentiate */
+        registrations_finish(front);
     verify_output(front->module);
     if (options->check) {
         check_program(front, (struct check_options){options->libraries, options->arguments,

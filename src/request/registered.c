@@ -16,6 +16,20 @@ LLVMValueRef registered_function(LLVMValueRef function, const char *kind)
     return named ? LLVMIsAFunction(llvm_base_global(named)) : NULL;
 }
 
+bool registered_with_rule(LLVMValueRef function)
+{
+    return llvm_global_metadata(function, RULE_TANGENT) ||
+           llvm_global_metadata(function, RULE_AUGMENT) ||
+           llvm_global_metadata(function, RULE_REVERSE) ||
+           llvm_global_metadata(function, RULE_SPLIT);
+}
+
+bool registered_derivative(LLVMValueRef function)
+{
+    return registered_with_rule(function) || mark_of(function, MARK_INACTIVE) ||
+           mark_of(function, MARK_LIKE);
+}
+
 static void reject(struct front *front, LLVMValueRef function, const char *as, const char *why)
 {
     diag_report(front->diag, DIAG_ERROR, function, "cannot treat '%s' as %s: %s",
@@ -136,16 +150,18 @@ static bool was_optimised(LLVMValueRef function)
  */
 static void check_not_inlined(struct front *front, LLVMValueRef function, bool has_rule)
 {
-    if (LLVMIsDeclaration(function) || !LLVMCountParams(function) || is_called(function) ||
+    if (LLVMIsDeclaration(function) || !LLVMCountParams(function) ||
         llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
         !was_optimised(function))
         return;
     bool changes_derivative = !has_rule && llvm_is_float(result_type(function));
-    diag_report(front->diag, changes_derivative ? DIAG_ERROR : DIAG_WARNING, function,
-                "'%s' is registered, but no call of it is left: the compiler may have inlined them",
-                diag_name(front->arena, function));
+    bool called = is_called(function);
+    diag_report(front->diag, changes_derivative && !called ? DIAG_ERROR : DIAG_WARNING, function,
+                "'%s' is registered, but %s", diag_name(front->arena, function),
+                called ? "the compiler may have inlined some of its calls"
+                       : "no call of it is left: the compiler may have inlined them");
     diag_report(front->diag, DIAG_HELP, NULL,
-                "declare it '__attribute__((noinline))', or make the IR with "
+                "declare it 'ADCC_CUSTOM' or '__attribute__((noinline))', or make the IR with "
                 "'-Xclang -disable-llvm-passes'");
 }
 
@@ -153,11 +169,8 @@ static void apply(struct front *front, LLVMValueRef function)
 {
     if (llvm_global_metadata(function, MARK_INACTIVE))
         mark_set(function, MARK_INACTIVE, "");
-    bool has_rule = llvm_global_metadata(function, RULE_TANGENT) ||
-                    llvm_global_metadata(function, RULE_AUGMENT) ||
-                    llvm_global_metadata(function, RULE_REVERSE) ||
-                    llvm_global_metadata(function, RULE_SPLIT);
-    if (has_rule || mark_of(function, MARK_INACTIVE) || mark_of(function, MARK_LIKE))
+    bool has_rule = registered_with_rule(function);
+    if (registered_derivative(function))
         check_not_inlined(front, function, has_rule);
     if (has_rule)
         rules_adapt(front, function);

@@ -215,6 +215,9 @@ static void read_annotation(struct front *front, LLVMValueRef global, const char
     static const char like[] = "enzyme_function_like=";
     if (strcmp(text, MARK_INACTIVE) == 0)
         make_inactive(global);
+    else if (strcmp(text, "adcc_custom") == 0 && LLVMIsAFunction(global))
+        /* adcc.h hid the function from the front end's optimiser, which has now had its turn. */
+        llvm_remove_attribute(global, LLVMAttributeFunctionIndex, "optnone");
     else if (strncmp(text, like, strlen(like)) == 0 && LLVMIsAFunction(global))
         mark_set(global, MARK_LIKE, text + strlen(like));
     else if (marker_named(text) != MARKER_NONE && strcmp(text, "enzyme_nofree") != 0 &&

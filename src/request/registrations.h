@@ -29,6 +29,9 @@ typedef VEC(LLVMTypeRef) type_list;
 
 /* The function that the metadata names, or NULL. */
 LLVMValueRef registered_function(LLVMValueRef function, const char *kind);
+bool registered_with_rule(LLVMValueRef function);
+/* Whether a rule, or being inactive or like another function, takes the place of its body. */
+bool registered_derivative(LLVMValueRef function);
 /* A new internal function for `model`'s processor, with the builder in its first block. */
 LLVMValueRef helper_begin(struct front *front, LLVMValueRef model, const char *name,
                           LLVMTypeRef result, type_list parameters);

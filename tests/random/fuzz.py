@@ -25,7 +25,7 @@ SCALAR = "-O3 -march=native -fno-math-errno -fno-vectorize -fno-slp-vectorize -f
 FRONT_ENDS = {"O0": "-O0 -g", "O2": "-O2", "fast": "-O3 -march=native -ffast-math",
               "scalar": SCALAR}
 # A configuration is a front end and, after a plus, one of these sets of adcc's options.
-ADCC_OPTIONS = {"": [], "tape": ["-O0"], "budget": ["--tape-budget=1"]}
+ADCC_OPTIONS: dict[str, list[str]] = {"": [], "tape": ["-O0"], "budget": ["--tape-budget=1"]}
 CONFIGS = [f"{name}+{plus}".rstrip("+") for plus in ADCC_OPTIONS for name in FRONT_ENDS]
 ROTATION = [*FRONT_ENDS, *CONFIGS, "scalar"]
 # What --explain says of each loop transformation.
