@@ -13,6 +13,7 @@
 #include "reverse/snapshots.h"
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
+#include "spaces/device.h"
 #include "spaces/roots.h"
 #include "spaces/spaces.h"
 #include "vector/vector.h"
@@ -74,6 +75,7 @@ static void add_reverse_sweep(struct job *job)
     dump_stage(job, STAGE_LOOPS);
     plan_link_twins(p);
     memory_find_reloadable(job->activity);
+    device_share_adjoints(job);
     dump_stage(job, STAGE_MEMORY);
     snapshots_settle(job->activity);
     job->plan = plan_find_needed(p);

@@ -40,7 +40,7 @@ config.substitutions += [
     ("%root", str(tests.parent)),
     ("%build", str(build)),
 ]
-for tool in ["clang-14", "clang-19", "rustc"]:
+for tool in ["clang-14", "clang-19", "julia", "ptxas", "rustc"]:
     if shutil.which(tool):
         config.available_features.add(tool)
 if (tests.parent / ".git").exists():

@@ -6,6 +6,7 @@
 #include "analysis/opaque.h"
 #include "analysis/tbaa.h"
 #include "linearize/rules.h"
+#include "spaces/device.h"
 #include "spaces/julia.h"
 
 #include <ctype.h>
@@ -225,6 +226,8 @@ void activity_connect(struct activities *a, struct op *op)
         seed_constants(a, &op->arm[i]->yields);
     if (!op->region->owner && !op->next)
         seed_constants(a, &op->region->yields);
+    if (device_is_shuffle(op))
+        connect_values(a, op->in.at[0], op->out.at[0], KIND_REAL, 0);
     if (julia_owner(op))
         connect_values(a, julia_owner(op), op->out.at[0], KIND_POINTER, KIND_POINTER);
     enum role role = role_of(a->p, op);

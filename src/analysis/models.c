@@ -195,6 +195,12 @@ static const struct model inactive[] = {
              "_ZNSt13basic_filebufIc*5closeEv _ZNSt12__basic_fileIcED[12]Ev "
              "_ZNKSt12__basic_fileIcE7is_openEv", "o.", '.'),
 
+    /* GPUs. A shuffle's derivative is in linearize/warps.c. */
+    INACTIVE("llvm.nvvm.barrier.cta.sync.* llvm.nvvm.barrier.cta.red.* llvm.nvvm.bar.warp.sync "
+             "llvm.nvvm.membar.cta llvm.nvvm.vote.* llvm.nvvm.activemask llvm.amdgcn.s.barrier "
+             "llvm.amdgcn.wave.barrier llvm.amdgcn.sched.barrier llvm.amdgcn.ballot.* "
+             "adcc.device.* __assertfail __ockl_get_*", ".", '.'),
+
     /* Julia */
     INACTIVE("julia.get_pgcstack julia.safepoint julia.typeof julia.write_barrier adcc.gc.hold "
              "jl_mightalias ijl_box_*int[0-9]* ijl_box_char ijl_isa ijl_subtype ijl_gc_collect "

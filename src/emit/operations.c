@@ -172,7 +172,7 @@ static LLVMValueRef emit_alloca(struct emitter *e, const struct op *op, LLVMValu
                             ? emit_stack_slot(e, slot_type(e, op, (uint64_t)count))
                             : LLVMBuildArrayAlloca(e->builder, e->p->i8, bytes, "");
     LLVMSetAlignment(slot, op->align);
-    return slot;
+    return LLVMBuildPointerCast(e->builder, slot, op->out.at[0]->type, "");
 }
 
 static LLVMValueRef emit_own(struct emitter *e, const struct op *op, LLVMValueRef *in)

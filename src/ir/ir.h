@@ -35,7 +35,7 @@ enum {
     OP_DRAIN,
     /* Takes in[0] bytes from the tape, aligned to `align`. They last until the tape is released. */
     OP_RESERVE,
-    /* Nothing, but its transpose calls `target` with the tape and `in`. */
+    /* Nothing, but its transpose calls `target` with the tape, if it takes one, and `in`. */
     OP_UNDO,
 };
 

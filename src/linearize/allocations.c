@@ -4,6 +4,7 @@
 #include "linearize/linearizer.h"
 
 #include "analysis/calls.h"
+#include "spaces/device.h"
 #include "spaces/julia.h"
 
 #include <ctype.h>
@@ -140,6 +141,8 @@ void linearize_modelled(struct linearizer *l, struct op *call)
     const struct model *model = call_model(call);
     if (julia_op(call))
         linearize_collected(l, call);
+    else if (device_is_barrier(call) || device_is_shuffle(call))
+        linearize_warp(l, call);
     else if (model->kind == MODEL_ALLOCATE)
         linearize_allocate(l, call);
     else if (model->kind == MODEL_FREE)

@@ -4,6 +4,7 @@
 
 #include "analysis/moves.h"
 #include "runtime/origins.h"
+#include "spaces/spaces.h"
 
 LLVMTypeRef lanes_of(LLVMTypeRef element, unsigned count)
 {
@@ -137,11 +138,26 @@ static struct value *convert(struct linearizer *l, struct value *value, struct v
                                   : unbox_tangent(l, value, shadow, to);
 }
 
+/* A pointer that is not a plain one must not pass through an integer. */
+static struct value *same_steps(struct builder *b, LLVMValueRef address, struct value *shadow)
+{
+    if (LLVMIsAGlobalValue(address))
+        return shadow;
+    struct value *base = same_steps(b, LLVMGetOperand(address, 0), shadow);
+    if (LLVMGetConstOpcode(address) != LLVMGetElementPtr)
+        return build_cast(b, LLVMGetConstOpcode(address), base, LLVMTypeOf(address));
+    return build_offset(b, base,
+                        build_size(b, (uint64_t)llvm_constant_offset(b->p->layout, address)));
+}
+
 static struct value *constant_mirror(struct linearizer *l, struct value *constant)
 {
     struct builder *b = &l->b;
     struct value *global = ir_constant(l->p, llvm_base_global(constant->constant));
     struct value *shadow = ir_constant(l->p, shadow_global(l, global->constant));
+    if (space_of(global->type) && llvm_is_pointer(constant->type))
+        return build_cast(b, LLVMAddrSpaceCast, same_steps(b, constant->constant, shadow),
+                          constant->type);
     if (constant != global) {
         struct value *distance = build_binary(b, LLVMSub, build_reinterpret(b, constant, l->p->i64),
                                               build_reinterpret(b, global, l->p->i64));

@@ -6,6 +6,7 @@
 #include "ir/simplify.h"
 #include "linearize/opaque.h"
 #include "parallel/mpi.h"
+#include "spaces/device.h"
 
 /* A shadow that a function takes or yields. */
 struct slot {
@@ -262,7 +263,8 @@ struct boundary linearize(struct activities *a)
     EACH(i, p->functions)
         if (p->functions.at[i]->active)
             linearize_function(&w, p->functions.at[i]);
-    clear_globals(&w.l);
+    if (!device_is_target(p->module))
+        clear_globals(&w.l);
     EACH(i, p->functions)
         if (p->functions.at[i]->active)
             ir_simplify(p, p->functions.at[i]);

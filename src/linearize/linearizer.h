@@ -57,6 +57,9 @@ void linearize_alloca(struct linearizer *l, struct op *op);
 void linearize_modelled(struct linearizer *l, struct op *call);
 LLVMValueRef shadow_global(struct linearizer *l, LLVMValueRef global);
 
+/* warps.c: a barrier or a shuffle */
+void linearize_warp(struct linearizer *l, struct op *call);
+
 /* collected.c */
 void linearize_collected(struct linearizer *l, struct op *call);
 

@@ -3,6 +3,7 @@
 #include "linearize/rules.h"
 
 #include "request/marks.h"
+#include "spaces/device.h"
 #include "support/names.h"
 
 #include <math.h>
@@ -37,6 +38,10 @@ static const struct rule rules[] = {
     {"fdim", {"x>y", "x>y?-1:0"}},
 
     {"sqrt", {"r==0?0:0.5*(1/r)"}},
+    {"rsqrt", {"-0.5*r*r*r"}},
+    {"rcbrt", {"-r*r*r*r/3"}},
+    {"adcc_reciprocal", {"-r*r"}},
+    {"adcc_saturate", {"r==x"}},
     {"cbrt", {"r==0?0:1/(3*r*r)"}},
     {"hypot", {"r==0?0:x/r", "r==0?0:y/r"}},
     {"pow", {"y==0?0:y*pow(x,y-1)", "x==0?0:r*log(x)"}},
@@ -95,7 +100,7 @@ static void build_lookup(void)
 static const struct rule *rule_named(const char *name, size_t length)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    char stem[32] = "";
+    char stem[RULE_NAME_BYTES] = "";
     pthread_once(&once, build_lookup);
     return length < sizeof stem ? names_find(lookup.names, memcpy(stem, name, length)) : NULL;
 }
@@ -115,6 +120,9 @@ const struct rule *rule_for_function(LLVMValueRef function)
     if (!LLVMIsDeclaration(function) || !llvm_is_float(type) || !LLVMCountParams(function) ||
         mark_overrides(function))
         return NULL;
+    char stem[RULE_NAME_BYTES];
+    if (device_math_stem(function, stem, sizeof stem))
+        return rule_named(stem, strlen(stem));
     if (skip_prefix(&name, "llvm."))
         return skip_prefix(&name, "arithmetic.fence.") ? rule_named("arithmetic.fence", 16)
                                                        : rule_named(name, strcspn(name, "."));

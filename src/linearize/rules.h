@@ -4,7 +4,7 @@
 
 #include "ir/build.h"
 
-enum { RULE_OPERANDS = 3 };
+enum { RULE_OPERANDS = 3, RULE_NAME_BYTES = 32 };
 
 /* A formula is a C expression in the operands x, y and z and the result r, without spaces; a
  * function in it goes by its name in libm. One that is a comparison means 1 or 0. There is none

@@ -2,6 +2,7 @@
 #include "prepare/prepare.h"
 
 #include "blas/step.h"
+#include "prepare/device.h"
 #include "prepare/embedded.h"
 #include "prepare/objects.h"
 #include "prepare/registered.h"
@@ -115,6 +116,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
         PUSH(arena, s.entries, add_entry(&s, requests[i]));
     rewrite_reductions(s.module);
     prepare_registered(&s, count && requests[0]->mode == MODE_TANGENT);
+    rewrite_device_calls(arena, s.module);
     prepare_strip_unreached(&s);
     blas_expand(arena, s.module);
     rewrite_collector_calls(arena, s.module);
@@ -122,6 +124,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     rewrite_variadics(arena, s.module);
     prepare_simplify(&s, optimize);
     rewrite_objects(arena, s.module, optimize);
+    rewrite_shuffles(arena, s.module);
     rewrite_intrinsics(arena, s.module);
     rewrite_atomics(&s);
     prepare_unwinding(&s);

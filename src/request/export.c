@@ -4,6 +4,7 @@
 #include "request/export.h"
 
 #include "request/fit.h"
+#include "spaces/kernels.h"
 
 const char *const wrapper_names[] = {"gradient", "augmented", "reverse", "tangent",
                                      "jacobian", "hessian",   "hvp"};
@@ -145,6 +146,7 @@ LLVMValueRef wrapper_declare(struct front *front, const struct export *export, e
     if (LLVMGetVisibility(export->primal) == LLVMHiddenVisibility)
         LLVMSetVisibility(function, LLVMHiddenVisibility);
     llvm_copy_target(export->primal, function);
+    device_copy_abi(export->primal, function);
     return function;
 }
 
@@ -184,6 +186,7 @@ static struct frame enter(struct front *front, const struct export *export, LLVM
             if (LLVMIsAArgument(value))
                 copy_abi(primal, parameter.index + 1, function, hidden + i + 1,
                          parameter.role == ROLE_PRIMAL);
+            device_copy_parameter(primal, parameter.index + 1, function, hidden + i + 1);
             PUSH(front->arena, frame.arguments, value);
         } else if (parameter.role == ROLE_ADJOINT) {
             PUSH(front->arena, frame.adjoints, value);
@@ -249,6 +252,8 @@ static void define_wrapper(struct front *front, struct export *export, enum wrap
 /* One batch for each mode, so that a function that is refused is reported once. */
 void exports_define(struct front *front, export_list exports, unsigned wrappers)
 {
+    if (device_is_target(front->module) && wrappers >> WRAPPER_GRADIENT & 1)
+        wrappers &= ~(1U << WRAPPER_AUGMENTED | 1U << WRAPPER_REVERSE);
     struct request **requests = NEW_ARRAY(front->arena, struct request *, exports.count);
     for (enum wrapper wrapper = 0; wrapper < WRAPPER_JACOBIAN; wrapper++) {
         if (!(wrappers >> wrapper & 1))

@@ -1,5 +1,7 @@
 #include "request/fit.h"
 
+#include "spaces/kernels.h"
+
 enum { REGISTER_BYTES = 8, WIDEST_ALIGNMENT = 64 };
 
 static bool is_scalar(LLVMTypeRef type, bool (*of_kind)(LLVMTypeRef))
@@ -230,7 +232,9 @@ LLVMValueRef build_member_address(struct front *front, LLVMTypeRef aggregate, LL
 void build_accumulate(struct front *front, LLVMValueRef adjoint, LLVMValueRef address)
 {
     LLVMTypeRef type = LLVMTypeOf(adjoint);
-    if (llvm_is_float(type)) {
+    if (llvm_is_float(type) && device_is_target(front->module)) {
+        device_build_add(front->builder, adjoint, address);
+    } else if (llvm_is_float(type)) {
         LLVMValueRef old = fit_load(front, type, address);
         fit_store(front, LLVMBuildFAdd(front->builder, old, adjoint, ""), address);
     }

@@ -259,7 +259,9 @@ static void transpose_effect(struct transposer *t, const struct op *op)
         return;
     }
     if (op->code == OP_UNDO) {
-        struct op *call = build_call(b, op->target, VALUES(build_tape(b)));
+        struct op *call = build_call(b, op->target, NULL, 0);
+        if (LLVMCountParams(op->target) > op->in.count)
+            PUSH(t->p->arena, call->in, build_tape(b));
         EACH(i, op->in)
             PUSH(t->p->arena, call->in, op->in.at[i]);
         return;

@@ -1,6 +1,7 @@
 #include "spaces/spaces.h"
 
 #include "job.h"
+#include "spaces/device.h"
 #include "spaces/julia.h"
 #include "spaces/roots.h"
 
@@ -76,9 +77,10 @@ static const char *check_values(struct program *p, const value_list *values)
     EACH(i, *values) {
         const struct value *value = values->at[i];
         unsigned space = space_of(value->type);
-        if (!space)
+        bool of_device = space == SPACE_GLOBAL || (space >= SPACE_SHARED && space <= SPACE_LOCAL);
+        if (!space || (of_device && device_is_target(p->module)))
             continue;
-        if (!julia_is_managed(value->type))
+        if (!julia_is_managed(value->type) || device_is_target(p->module))
             return arena_printf(p->arena, "it uses address space %u, whose rules are not known",
                                 space);
         follow_rules(p, PLATFORM_JULIA);
@@ -96,8 +98,13 @@ const char *spaces_admit(const struct job *job)
     struct program *p = job->p;
     enum platform platform = spaces_platform(p->module);
     const char *triple = LLVMGetTarget(p->module), *objection = NULL;
-    if (platform > PLATFORM_JULIA || starts_with(triple, "spir") || starts_with(triple, "r600"))
+    if (starts_with(triple, "spir") || starts_with(triple, "r600"))
         return arena_printf(p->arena, "device code for '%s' is not supported", triple);
+    if (device_is_target(p->module)) {
+        follow_rules(p, platform);
+        if ((objection = device_admit(job)))
+            return objection;
+    }
     EACH(i, p->functions)
         WALK(op, p->functions.at[i]->body)
             if ((objection = check_values(p, &op->in)) || (objection = check_values(p, &op->out)))
@@ -147,8 +154,10 @@ const char *spaces_lower(struct job *job)
     if (!p->spaces)
         return NULL;
     if (job->boundary.uses_table)
-        return "active data is stored in memory that has no shadow or that changes its type, "
-               "which is supported only for plain host code";
+        return "active data is stored in memory that has no shadow, has no known size or changes "
+               "its type, which is supported only for plain host code";
+    if (device_is_target(p->module))
+        return device_lower(job);
     EACH(i, p->functions)
         WALK(op, p->functions.at[i]->body)
             if (p->functions.at[i]->active && (objection = lower_op(p, op)))
@@ -161,14 +170,14 @@ const char *spaces_lower(struct job *job)
 
 void spaces_resolve(struct scratch *s)
 {
-    julia_resolve(s);
+    (device_is_target(s->host) ? device_resolve : julia_resolve)(s);
 }
 
 void spaces_finish(struct scratch *s)
 {
     enum platform platform = spaces_platform(s->host);
     EACH_FUNCTION(function, s->module)
-        if (platform == PLATFORM_JULIA && !LLVMIsDeclaration(function) &&
+        if (platform != PLATFORM_HOST && !LLVMIsDeclaration(function) &&
             !scratch_original(s, function))
-            julia_finish(s, function);
+            (platform == PLATFORM_JULIA ? julia_finish : device_finish)(s, function);
 }

@@ -1,5 +1,6 @@
 /* Address spaces carry rules, which bind all that adcc creates: shadows, caches and tapes. These
- * are the points where the pipeline asks for them. adcc-julia(7) has the rules themselves. */
+ * are the points where the pipeline asks for them. adcc-julia(7) and adcc-gpu(7) have the rules
+ * themselves. */
 #ifndef ADCC_SPACES_SPACES_H
 #define ADCC_SPACES_SPACES_H
 
@@ -13,6 +14,7 @@ enum platform { PLATFORM_HOST, PLATFORM_JULIA, PLATFORM_NVPTX, PLATFORM_AMDGPU }
 /* A program has this if it is device code or uses Julia's address spaces. */
 struct spaces {
     enum platform platform;
+    const char *objection; /* met by a step that cannot refuse */
 
     /* Of roots.c. */
     struct map rooted, addresses;
