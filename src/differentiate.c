@@ -4,6 +4,7 @@
 #include "analysis/memory.h"
 #include "analysis/obstacles.h"
 #include "emit/emit.h"
+#include "fixed/fixed.h"
 #include "lift/lift.h"
 #include "loops/loops.h"
 #include "parallel/parallel.h"
@@ -47,6 +48,8 @@ static bool analyze(struct job *job)
     dump_stage(job, STAGE_ACTIVITY);
     memory_classify(job->activity);
     const char *obstacle = request_obstacle(job->activity);
+    if (!obstacle)
+        obstacle = fixed_points_obstacle(job->activity);
     if (obstacle)
         return refuse(job, obstacle);
     return !job->activity->refused;
@@ -58,7 +61,7 @@ static bool analyze(struct job *job)
 static bool transforms_loops(const struct job *job)
 {
     return job->settings->optimize && !job->request->nested && job->request->width <= 1 &&
-           !job->p->spaces && !job->request->replays;
+           !job->p->spaces && !job->request->replays && !fixed_points_exist(job->p);
 }
 
 static void add_reverse_sweep(struct job *job)
@@ -68,6 +71,7 @@ static void add_reverse_sweep(struct job *job)
     if (optimize)
         drop_needless_guards(p);
     transpose(p, job->request->mode == MODE_GRADIENT, job->boundary.uses_table);
+    fixed_points_iterate(job->activity);
     parallel_claim_adjoints(p);
     dump_stage(job, STAGE_TRANSPOSE);
     if (transforms_loops(job))
@@ -95,6 +99,8 @@ static bool add_tangents(struct job *job)
     parallel_synchronize(job->activity);
     unsigned primal_ops = job->p->op_count;
     job->boundary = linearize(job->activity);
+    if (job->request->mode == MODE_TANGENT)
+        fixed_points_iterate(job->activity);
     parallel_share_table(job->p);
     const char *obstacle =
         job->request->width > 1 ? vector_widen(job->activity, job->boundary, primal_ops) : NULL;

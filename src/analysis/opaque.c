@@ -48,7 +48,18 @@ LLVMValueRef call_adapter(const struct op *call, const char *mark)
     return mark_target(call->target, mark);
 }
 
-unsigned call_twin_position(const struct op *call, unsigned argument, bool forward)
+bool rules_trust(LLVMValueRef function, bool forward, unsigned position)
+{
+    static const char *const marks[] = {MARK_TANGENT, MARK_AUGMENT, MARK_REVERSE, MARK_SPLIT};
+    for (size_t i = !forward; i < (forward ? 1 : COUNT(marks)); i++) {
+        LLVMValueRef adapter = mark_target(function, marks[i]);
+        if (adapter && mark_at(adapter, position + 1, MARK_TRUSTED))
+            return true;
+    }
+    return false;
+}
+
+static unsigned twin_position(const struct op *call, unsigned argument, bool forward)
 {
     unsigned position = LLVMCountParams(call->target);
     for (unsigned i = 0; i < argument; i++)
@@ -201,10 +212,8 @@ static const char *check_pointer(struct activities *a, const struct op *call, un
         *help = "keep its floats in memory that has a shadow, and that holds nothing else in turn";
         return "points to active memory that has no shadow of the same layout";
     }
-    LLVMAttributeIndex twin = 1 + call_twin_position(call, index, forward);
-    bool trusted =
-        mark_at(call_adapter(call, forward ? MARK_TANGENT : MARK_AUGMENT), twin, MARK_TRUSTED) ||
-        (!forward && mark_at(call_adapter(call, MARK_REVERSE), twin, MARK_TRUSTED));
+
+    bool trusted = rules_trust(call->target, forward, twin_position(call, index, forward));
     if (!trusted || activity_kinds(a, pointer) || points_to_plain_constant(a, pointer))
         return NULL;
     *help = "pass that memory with 'enzyme_dup', or let the rule test whether the two are equal";

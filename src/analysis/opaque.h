@@ -17,8 +17,8 @@ bool call_writes_unseen(const struct op *call);
 bool touches_inactive_global(const struct op *op);
 /* The adapter of a ruled call for one of the marks of request/marks.h. */
 LLVMValueRef call_adapter(const struct op *call, const char *mark);
-/* The position among an adapter's parameters of the twin of a pointer argument. */
-unsigned call_twin_position(const struct op *call, unsigned argument, bool forward);
+/* Whether a rule of the function for that direction trusts the parameter of its adapter. */
+bool rules_trust(LLVMValueRef function, bool forward, unsigned position);
 /* Whether the pointer is into a constant that holds no addresses, for which zeros will do. */
 bool points_to_plain_constant(struct activities *a, struct value *pointer);
 

@@ -95,7 +95,7 @@ static void add_linear_call(struct linearizer *l, const struct op *step)
         keep_matrix(l, &in[STEP_M], width_of_m(l, step),
                     blas_constant(step, STEP_M_SHAPE) & SHAPE_PACKED);
     struct op *call = build_call(&l->b, blas_kernel(l, step, false), in, STEP_ACTION);
-    call->linear = true;
+    call->linear = call->opaque = true;
     call->transposed = l->forward ? NULL : blas_kernel(l, step, true);
 }
 

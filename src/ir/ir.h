@@ -112,7 +112,8 @@ struct op {
     /* A call goes to the derivative `callee`, else to `target`, else to its last operand. */
     struct function *callee;
     LLVMValueRef target;
-    LLVMValueRef transposed; /* of a linear call with no callee; see linearize/opaque.h */
+    bool opaque; /* a linear call with no callee; see linearize/opaque.h for it and the next two */
+    LLVMValueRef transposed;
     unsigned linear_inputs;
     LLVMBasicBlockRef exit; /* of OP_ABANDON, or the landing pad of a call */
     const char *message;    /* of an OP_ABANDON with no exit, which ends the program */

@@ -4,6 +4,7 @@
 #include "linearize/linearizer.h"
 
 #include "analysis/calls.h"
+#include "fixed/fixed.h"
 #include "spaces/device.h"
 #include "spaces/julia.h"
 
@@ -103,6 +104,19 @@ static void linearize_allocate(struct linearizer *l, struct op *call)
     adopt_shadow(l, block, build_merge(b, branch, null, shadow), bytes);
 }
 
+/* A reverse sweep that may run again must leave no adjoint in a block that came zeroed. */
+static void linearize_allocation(struct linearizer *l, struct op *call)
+{
+    struct builder *b = &l->b;
+    struct value *block = call->out.at[0];
+    linearize_allocate(l, call);
+    if (call_model(call)->result != 'z' || l->forward || !activity_kinds(l->a, block) ||
+        (l->a->request->mode != MODE_SPLIT && !fixed_points_exist(l->p)))
+        return;
+    struct value *failed = build_compare(b, LLVMIntEQ, block, build_zero(b, block->type));
+    linearize_overwrite(l, block, build_select(b, failed, build_size(b, 0), call_size(b, call)));
+}
+
 static void linearize_free(struct linearizer *l, struct op *call)
 {
     struct value *block = call->in.at[0];
@@ -144,7 +158,7 @@ void linearize_modelled(struct linearizer *l, struct op *call)
     else if (device_is_barrier(call) || device_is_shuffle(call))
         linearize_warp(l, call);
     else if (model->kind == MODEL_ALLOCATE)
-        linearize_allocate(l, call);
+        linearize_allocation(l, call);
     else if (model->kind == MODEL_FREE)
         linearize_free(l, call);
     else

@@ -2,6 +2,7 @@
 
 #include "analysis/opaque.h"
 #include "blas/blas.h"
+#include "fixed/fixed.h"
 #include "request/marks.h"
 
 enum { SNAPSHOT_ALIGN = 64 };
@@ -57,16 +58,15 @@ static struct form form_of(struct linearizer *l, const struct value *value)
 }
 
 /* Turns the call into one of an adapter, in place, so that it keeps its landing pad. */
-static void call_with_twins(struct linearizer *l, struct op *call, LLVMValueRef adapter,
-                            LLVMValueRef reverse)
+static void call_with_twins(struct linearizer *l, struct op *call, LLVMValueRef adapter)
 {
+    bool reverse = !l->forward;
     for (unsigned i = 0, count = call->in.count; i < count; i++) {
         struct value *argument = call->in.at[i];
-        LLVMAttributeIndex twin = call->in.count + 1;
+
         if (llvm_is_pointer(argument->type))
-            argument = twin_of_pointer(l, argument,
-                                       mark_at(adapter, twin, MARK_TRUSTED) ||
-                                           (reverse && mark_at(reverse, twin, MARK_TRUSTED)));
+            argument =
+                twin_of_pointer(l, argument, rules_trust(call->target, l->forward, call->in.count));
         else if (llvm_is_float(argument->type) && reverse)
             continue;
         else if (llvm_is_float(argument->type))
@@ -108,13 +108,13 @@ static struct value *as_it_is_now(struct linearizer *l, struct value *pointer)
     return rebase(&l->b, pointer, base, linearize_snapshot(l, base, whole));
 }
 
-static void add_reverse_rule(struct linearizer *l, struct op *call, unsigned arguments,
-                             unsigned results, LLVMValueRef reverse)
+static void add_linear_call(struct linearizer *l, struct op *call, unsigned arguments,
+                            unsigned results, LLVMValueRef function)
 {
     struct program *p = l->p;
     value_list in = {0};
     EACH(i, call->in) {
-        bool read = i < arguments && mark_at(reverse, i + 1, MARK_TRUSTED);
+        bool read = i < arguments && rules_trust(function, false, i);
         PUSH(p->arena, in, read ? as_it_is_now(l, call->in.at[i]) : call->in.at[i]);
     }
     LLVMTypeRef returned = LLVMGetReturnType(LLVMGlobalGetValueType(call->target));
@@ -130,7 +130,9 @@ static void add_reverse_rule(struct linearizer *l, struct op *call, unsigned arg
     struct op *linear = build_op(&b, LLVMCall, in.at, in.count);
     linear->linear = true;
     linear->linear_inputs = in.count - plain;
-    linear->transposed = reverse;
+    linear->opaque = true;
+    linear->transposed = mark_target(function, MARK_REVERSE);
+    linear->target = mark_target(function, MARK_SPLIT);
     for (unsigned i = 0; i < results; i++) {
         struct value *result = call->out.at[i];
         if (!llvm_is_float(result->type))
@@ -145,10 +147,10 @@ static void add_reverse_rule(struct linearizer *l, struct op *call, unsigned arg
 static void linearize_ruled(struct linearizer *l, struct op *call)
 {
     unsigned arguments = call->in.count, results = call->out.count - 3 * call->catches;
-    LLVMValueRef reverse = l->forward ? NULL : call_adapter(call, MARK_REVERSE);
-    call_with_twins(l, call, call_adapter(call, l->forward ? MARK_TANGENT : MARK_AUGMENT), reverse);
-    if (reverse)
-        add_reverse_rule(l, call, arguments, results, reverse);
+    LLVMValueRef function = call->target;
+    call_with_twins(l, call, call_adapter(call, l->forward ? MARK_TANGENT : MARK_AUGMENT));
+    if (!l->forward)
+        add_linear_call(l, call, arguments, results, function);
 }
 
 bool linearize_opaque(struct linearizer *l, struct op *call)
@@ -157,6 +159,8 @@ bool linearize_opaque(struct linearizer *l, struct op *call)
         ir_remove(call);
         return true;
     }
+    if (fixed_linearize_watch(l, call))
+        return true;
     if (blas_is_step(call)) {
         blas_linearize(l, call);
         return true;

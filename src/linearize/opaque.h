@@ -1,8 +1,8 @@
-/* Linear operations that are calls. Such a call has `linear` set and no `callee`. Its last
+/* Linear operations that are calls. Such a call is `linear` and `opaque`. Its last
  * `linear_inputs` operands and all its results are linear; it may also read and write the shadows
  * that its other operands point to. `target` is the linear map itself, and is NULL if only its
- * transpose is known. `transposed` takes the other operands and then the adjoints of the results,
- * and gives the adjoints of the linear inputs.
+ * transpose is known. `transposed`, if there is one, takes the other operands and then the adjoints
+ * of the results, and gives the adjoints of the linear inputs.
  *
  * In forward mode a custom rule does the primal's work and the tangent's in one call, to the
  * adapter that request/marks.h describes. That call has no `transposed`. */

@@ -7,6 +7,7 @@
 #include "prepare/objects.h"
 #include "prepare/registered.h"
 #include "prepare/rewrite.h"
+#include "request/marks.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,9 +116,10 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     for (unsigned i = 0; i < count; i++)
         PUSH(arena, s.entries, add_entry(&s, requests[i]));
     rewrite_reductions(s.module);
-    prepare_registered(&s, count && requests[0]->mode == MODE_TANGENT);
+    prepare_registered(&s, mark_of_rule(requests[0]));
     rewrite_device_calls(arena, s.module);
     prepare_strip_unreached(&s);
+    prepare_pin_steps(&s);
     blas_expand(arena, s.module);
     rewrite_collector_calls(arena, s.module);
     rewrite_library_calls(arena, s.module);

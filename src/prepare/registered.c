@@ -45,12 +45,11 @@ static void grow_bounds(LLVMValueRef iter)
     LLVMDisposeBuilder(builder);
 }
 
-void prepare_registered(struct scratch *s, bool forward)
+void prepare_registered(struct scratch *s, const char *rule)
 {
     EACH_FUNCTION(function, s->module) {
         LLVMValueRef instead = mark_target(function, MARK_INSTEAD);
-        if (!mark_of(function, MARK_INACTIVE) &&
-            mark_of(function, forward ? MARK_TANGENT : MARK_REVERSE))
+        if (!mark_of(function, MARK_INACTIVE) && mark_of(function, rule))
             mark_set(function, MARK_RULED, "");
         if (mark_overrides(function) || instead)
             hide(function);
@@ -59,6 +58,13 @@ void prepare_registered(struct scratch *s, bool forward)
         if (mark_of(function, MARK_ITER))
             grow_bounds(function);
     }
+}
+
+void prepare_pin_steps(struct scratch *s)
+{
+    EACH_FUNCTION(function, s->module)
+        if (mark_of(function, MARK_FIXED) && !LLVMIsDeclaration(function))
+            LLVMSetLinkage(function, LLVMWeakAnyLinkage);
 }
 
 void prepare_resolve_stand_ins(struct scratch *s)

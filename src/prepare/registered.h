@@ -4,9 +4,11 @@
 
 #include "prepare/prepare.h"
 
-/* Takes the bodies of inactive functions and of those with a rule for the direction, so that their
+/* Takes the bodies of inactive functions and of those with the `rule` mark, so that their
  * calls stay calls, and gives the others what they are to be differentiated as. */
-void prepare_registered(struct scratch *scratch, bool forward);
+void prepare_registered(struct scratch *scratch, const char *rule);
+/* Keeps LLVM from inlining the steps of fixed points, or drawing on what they do. */
+void prepare_pin_steps(struct scratch *scratch);
 /* Once the derivatives are emitted: sends the calls of stand-ins to what they stand for. */
 void prepare_resolve_stand_ins(struct scratch *scratch);
 /* Whether the declaration is one of libm's, with a rule. */

@@ -217,7 +217,7 @@ static void replay_function(struct replayer *r, struct function *f, unsigned sha
 static bool can_replay(const struct op *op)
 {
     if (op->code == LLVMCall)
-        return !op->forks && (!op->linear || calls_derivative(op));
+        return !op->forks && (!op->linear || calls_derivative(op) || (op->opaque && op->target));
     return op->code != OP_UNDO;
 }
 

@@ -10,6 +10,7 @@ struct shape {
     struct front *front;
     LLVMValueRef function;
     bool forward;
+    unsigned tangents; /* where an adapter has the floats' tangents, if not among the twins */
     type_list arguments, twins, results, result_twins;
     type_list seeds, adjoints; /* the floats among the results and the arguments */
     type_list doubled;         /* each argument and then its twin, as a rule takes them */
@@ -220,8 +221,9 @@ static void pass(const struct shape *s, LLVMValueRef adapter, unsigned position,
                         ? USE_OTHER
                         : uses_of(LLVMGetParam(rule, arguments->count), true);
     LLVMValueRef argument = LLVMGetParam(adapter, position);
+    bool runs_later = adapter != mark_target(s->function, MARK_AUGMENT);
     if (llvm_is_pointer(LLVMTypeOf(argument)) &&
-        (position < s->arguments.count ? uses : uses == USE_OTHER))
+        (position < s->arguments.count ? uses && runs_later : uses == USE_OTHER))
         mark_set_at(adapter, position + 1, MARK_TRUSTED, "");
     PUSH(s->front->arena, *arguments, argument);
 }
@@ -234,11 +236,13 @@ static value_list call_rule(const struct shape *s, LLVMValueRef adapter, LLVMVal
     value_list arguments = {0}, parts = {0};
     if (hidden(s, rule))
         PUSH(front->arena, arguments, build_slot(front, sret_type(rule)));
-    unsigned twin = s->arguments.count;
+    unsigned twin = s->arguments.count, tangent = s->tangents;
     EACH(i, s->arguments) {
         pass(s, adapter, i, rule, &arguments);
-        if (s->forward || !llvm_is_float(s->arguments.at[i]))
+        if (!llvm_is_float(s->arguments.at[i]) || (s->forward && !tangent))
             pass(s, adapter, twin++, rule, &arguments);
+        else if (tangent)
+            pass(s, adapter, tangent++, rule, &arguments);
     }
     while (arguments.count < LLVMCountParams(rule)) {
         LLVMTypeRef copied = byval_type(rule, arguments.count);
@@ -320,7 +324,7 @@ static int count_results(const struct shape *s, LLVMValueRef rule, type_list tap
     return -1;
 }
 
-static void adapt_augment(const struct shape *s, LLVMValueRef rule, type_list tape, int copies)
+static void define_augment(const struct shape *s, LLVMValueRef rule, type_list tape, int copies)
 {
     struct front *front = s->front;
     type_list results = joined(front, joined(front, s->results, s->result_twins), tape);
@@ -340,6 +344,21 @@ static void adapt_augment(const struct shape *s, LLVMValueRef rule, type_list ta
     EACH(i, tape)
         PUSH(front->arena, parts, given.at[i]);
     end(front, adapter, parts);
+}
+
+/* The tape is whatever the reverse or the split rule takes last. */
+static bool adapt_augment(const struct shape *s, LLVMValueRef rule, type_list tape)
+{
+    type_list extra = {0}, results = joined(s->front, tape, s->results);
+    int copies = count_results(s, rule, tape);
+    bool fits = trailing(s, rule, &extra) && !extra.count && copies >= 0;
+    if (!fits)
+        reject(s, rule, "augmented",
+               has_pointers(s->results) ? joined(s->front, results, s->results) : results,
+               (type_list){0});
+    else if (!mark_of(s->function, MARK_AUGMENT))
+        define_augment(s, rule, tape, copies);
+    return fits;
 }
 
 static void adapt_reverse(const struct shape *s, LLVMValueRef rule, type_list tape)
@@ -364,7 +383,6 @@ static type_list guess_tape(const struct shape *s, LLVMValueRef augment)
     return tape;
 }
 
-/* The tape is whatever the reverse rule takes last. */
 static void adapt_gradient(const struct shape *s, LLVMValueRef augment, LLVMValueRef reverse)
 {
     struct front *front = s->front;
@@ -378,16 +396,33 @@ static void adapt_gradient(const struct shape *s, LLVMValueRef augment, LLVMValu
         return;
     }
     tape = (type_list){rest.at + seeds.count, rest.count - seeds.count, 0};
-    int copies = count_results(s, augment, tape);
-    if (!trailing(s, augment, &extra) || extra.count || copies < 0) {
-        type_list results = joined(front, tape, s->results);
-        reject(s, augment, "augmented",
-               has_pointers(s->results) ? joined(front, results, s->results) : results,
-               (type_list){0});
+    if (adapt_augment(s, augment, tape))
+        adapt_reverse(s, reverse, tape);
+}
+
+/* The rule has a forward one's signature and then the tape; it may leave out the value. */
+static void adapt_split(struct shape forward, const struct shape *s, LLVMValueRef augment,
+                        LLVMValueRef rule)
+{
+    struct front *front = s->front;
+    type_list tape = {0}, results = joined(front, s->results, s->results);
+    if (!trailing(&forward, rule, &tape) ||
+        !(same(front, returned(s, rule), results) || same(front, returned(s, rule), s->results))) {
+        reject(&forward, rule, "split", results, guess_tape(s, augment));
         return;
     }
-    adapt_augment(s, augment, tape, copies);
-    adapt_reverse(s, reverse, tape);
+    if (!adapt_augment(s, augment, tape))
+        return;
+    LLVMValueRef adapter = begin(s, MARK_SPLIT, s->seeds, joined(front, tape, s->adjoints));
+    unsigned first = s->arguments.count + s->twins.count;
+    forward.tangents = first + tape.count;
+    value_list given =
+                   call_rule(&forward, adapter, rule, helper_parameters(front, adapter).at + first),
+               parts = {0};
+    for (unsigned i = given.count - scalars(front, s->results).count; i < given.count; i++)
+        if (llvm_is_float(LLVMTypeOf(given.at[i])))
+            PUSH(front->arena, parts, given.at[i]);
+    end(front, adapter, parts);
 }
 
 static bool can_have_rules(LLVMValueRef function)
@@ -402,10 +437,11 @@ void rules_adapt(struct front *front, LLVMValueRef function)
 {
     LLVMValueRef tangent = registered_function(function, RULE_TANGENT),
                  augment = registered_function(function, RULE_AUGMENT),
-                 reverse = registered_function(function, RULE_REVERSE);
-    const char *fault = !can_have_rules(function) ? "it is variadic, or takes an aggregate"
-                        : reverse && !augment     ? "it has a reverse rule but no augmented one"
-                                                  : NULL;
+                 reverse = registered_function(function, RULE_REVERSE),
+                 split = registered_function(function, RULE_SPLIT);
+    const char *fault = !can_have_rules(function)        ? "it is variadic, or takes an aggregate"
+                        : (reverse || split) && !augment ? "it has no augmented rule"
+                                                         : NULL;
     if (fault) {
         diag_report(front->diag, DIAG_ERROR, function, "cannot use the rules of '%s': %s",
                     diag_name(front->arena, function), fault);
@@ -417,4 +453,6 @@ void rules_adapt(struct front *front, LLVMValueRef function)
         adapt_tangent(&forward, tangent);
     if (reverse)
         adapt_gradient(&backward, augment, reverse);
+    if (split)
+        adapt_split(forward, &backward, augment, split);
 }

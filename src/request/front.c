@@ -62,10 +62,11 @@ struct request *front_ask(struct front *front, const struct request *wanted)
 static void answer_by_direction(struct front *front)
 {
     bool apart = registrations_have_rules(front->module);
-    for (int forward = 0; forward <= apart; forward++) {
+    static const char *const rules[] = {MARK_TANGENT, MARK_REVERSE, MARK_SPLIT};
+    for (size_t k = 0; k < (apart ? COUNT(rules) : 1); k++) {
         VEC(struct request *) part = {0};
         EACH(i, front->batch)
-            if (!apart || (front->batch.at[i]->mode == MODE_TANGENT) == forward)
+            if (!apart || strcmp(mark_of_rule(front->batch.at[i]), rules[k]) == 0)
                 PUSH(front->arena, part, front->batch.at[i]);
         if (part.count)
             differentiate(front->module, part.at, part.count, front->settings, front->diag);
@@ -84,7 +85,7 @@ void front_answer(struct front *front)
 bool is_differentiable(struct front *front, LLVMValueRef function, LLVMValueRef where)
 {
     bool bodiless = LLVMIsDeclaration(function) && !mark_of(function, MARK_TANGENT) &&
-                    !mark_of(function, MARK_REVERSE) && !mark_of(function, MARK_INSTEAD);
+                    !mark_of(function, MARK_AUGMENT) && !mark_of(function, MARK_INSTEAD);
     if (!bodiless && !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)))
         return true;
     diag_report(front->diag, DIAG_ERROR, where, "cannot differentiate '%s': %s",

@@ -152,6 +152,8 @@ static bool read_call(struct front *front, LLVMValueRef call, const char *name)
         call_inactive(front, call);
     else if (strstr(name, "ignore_derivatives") == name)
         ignore_derivatives(front, call);
+    else if (strstr(name, "fixed_point") == name)
+        fixed_point_expand(front, call);
     else if (strstr(name, "iter") == name)
         read_iter(front, call);
     else

@@ -50,6 +50,13 @@ bool mark_overrides(LLVMValueRef function)
     return mark_of(function, MARK_INACTIVE) || mark_of(function, MARK_RULED);
 }
 
+const char *mark_of_rule(const struct request *request)
+{
+    return request->replays                ? MARK_SPLIT
+           : request->mode == MODE_TANGENT ? MARK_TANGENT
+                                           : MARK_REVERSE;
+}
+
 LLVMValueRef mark_stand_in(struct arena *arena, LLVMValueRef function, LLVMTypeRef type)
 {
     LLVMValueRef stand_in = LLVMAddFunction(

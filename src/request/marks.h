@@ -3,6 +3,7 @@
 #ifndef ADCC_REQUEST_MARKS_H
 #define ADCC_REQUEST_MARKS_H
 
+#include "request/request.h"
 #include "support/arena.h"
 
 #include <llvm-c/Core.h>
@@ -16,6 +17,7 @@
 #define MARK_HINT "adcc-hint"       /* what its first argument points to: see enum hint */
 #define MARK_ITER "adcc-iter"       /* its first argument grows by its second in a derivative */
 #define MARK_STANDS_FOR "adcc-stands-for" /* the function that the output calls in its place */
+#define MARK_FIXED "adcc-fixed-point"     /* see fixed/operands.h */
 #define MARK_HELPER "adcc-helper"         /* the front made it, and deletes it unless it is used */
 
 /* A function with a custom rule names adapters, which take and give scalars and vectors only. TWINS
@@ -23,10 +25,12 @@
  *
  *   tangent(ARGUMENTS, TWINS)              -> { RESULTS, TWINS }
  *   augment(ARGUMENTS, TWINS)              -> { RESULTS, TWINS, TAPE }
- *   reverse(ARGUMENTS, TWINS, TAPE, SEEDS) -> { the adjoint of each float argument } */
+ *   reverse(ARGUMENTS, TWINS, TAPE, SEEDS) -> { the adjoint of each float argument }
+ *   split(ARGUMENTS, TWINS, TAPE, the tangent of each float) -> { those of the results } */
 #define MARK_TANGENT "adcc-tangent"
 #define MARK_AUGMENT "adcc-augment"
 #define MARK_REVERSE "adcc-reverse"
+#define MARK_SPLIT "adcc-split"
 /* On a pointer that an adapter takes: the rule may use it, without asking whether it is its twin.
  */
 #define MARK_TRUSTED "adcc-trusted"
@@ -45,6 +49,8 @@ void mark_remove(LLVMValueRef function, const char *key);
 LLVMValueRef mark_target(LLVMValueRef function, const char *key);
 /* Whether a registration replaces what adcc knows of the function by its name. */
 bool mark_overrides(LLVMValueRef function);
+/* The mark of the rule that serves the request. */
+const char *mark_of_rule(const struct request *request);
 /* A new declaration through which derivatives call the function itself, whatever it is marked with.
  */
 LLVMValueRef mark_stand_in(struct arena *arena, LLVMValueRef function, LLVMTypeRef type);

@@ -191,15 +191,15 @@ void registrations_apply(struct front *front)
 bool registrations_have_rules(LLVMModuleRef module)
 {
     EACH_FUNCTION(function, module)
-        if (mark_of(function, MARK_TANGENT) || mark_of(function, MARK_REVERSE))
+        if (mark_of(function, MARK_TANGENT) || mark_of(function, MARK_AUGMENT))
             return true;
     return false;
 }
 
 void registrations_finish(struct front *front)
 {
-    static const char *const marks[] = {MARK_MODEL,   MARK_INSTEAD, MARK_TANGENT,
-                                        MARK_AUGMENT, MARK_REVERSE, MARK_HELPER};
+    static const char *const marks[] = {MARK_MODEL,   MARK_INSTEAD, MARK_TANGENT, MARK_AUGMENT,
+                                        MARK_REVERSE, MARK_SPLIT,   MARK_FIXED,   MARK_HELPER};
     hints_erase(front);
     /* A helper calls only those that were made before it. */
     LLVM_EACH(LLVMValueRef, function, LLVMGetLastFunction(front->module), LLVMGetPreviousFunction) {

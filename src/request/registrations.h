@@ -43,6 +43,7 @@ LLVMValueRef helper_redirect(struct front *front, LLVMValueRef call, LLVMValueRe
 void rules_adapt(struct front *front, LLVMValueRef function);
 /* False if libm has no such function. */
 bool like_adapt(struct front *front, LLVMValueRef function, const char *name);
+void fixed_point_expand(struct front *front, LLVMValueRef call);
 void hints_apply(struct front *front);
 void hints_erase(struct front *front);
 

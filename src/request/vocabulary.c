@@ -52,6 +52,11 @@ static const struct {
     {"scalar", MARKER_COMPOSITE},
     {"buffer", MARKER_UNSUPPORTED},
     {"context", MARKER_UNSUPPORTED},
+    /* Only a fixed point takes these. */
+    {"fp_state", MARKER_UNSUPPORTED},
+    {"fp_reduction", MARKER_UNSUPPORTED},
+    {"fp_max_iters", MARKER_UNSUPPORTED},
+    {"checkpoint_region", MARKER_UNSUPPORTED},
 };
 
 enum entry entry_of(LLVMValueRef function)

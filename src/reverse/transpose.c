@@ -185,6 +185,11 @@ static void transpose_call(struct transposer *t, struct op *call)
 
 static void transpose_opaque(struct transposer *t, const struct op *call)
 {
+    if (!call->transposed) {
+        build_stop(&t->b, build_int(&t->b, t->p->i1, 1),
+                   "a function has a split rule but no reverse one");
+        return;
+    }
     unsigned plain = call->in.count - call->linear_inputs;
     struct op *reverse = build_op(&t->b, LLVMCall, call->in.at, plain);
     reverse->target = call->transposed;
@@ -315,7 +320,7 @@ static void transpose_region(struct transposer *t, struct op *last)
             transpose_loop(t, op);
         else if (op->undoes)
             build_clone(&t->b, op);
-        else if (op->transposed)
+        else if (op->opaque)
             transpose_opaque(t, op);
         else if (op->linear && op->code == LLVMCall)
             transpose_call(t, op);
