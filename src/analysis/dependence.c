@@ -10,6 +10,7 @@
 #include "spaces/julia.h"
 
 #include <ctype.h>
+#include <math.h>
 
 static struct cell *cell_at(struct place place, uint64_t byte)
 {
@@ -128,12 +129,20 @@ static bool reads_plain_floats(struct activities *a, const struct op *load)
 static bool from_float(struct activities *a, struct value *value, unsigned depth)
 {
     const struct op *op = value->def;
+    double number;
+    if (value->constant)
+        return ir_real(value, &number) && (number == 0 || isnormal(number));
     if (llvm_is_float(value->type) && (!op || types_value(a->t, value).object->typed))
-        return !value->constant;
+        return true;
     if (!op || !depth)
         return llvm_is_float(value->type);
     if (op->code == LLVMLoad)
         return reads_plain_floats(a, op);
+    if (op->code == LLVMSelect)
+        return from_float(a, op->in.at[1], depth / 2) && from_float(a, op->in.at[2], depth / 2);
+    if (op->code == OP_IF)
+        return from_float(a, op->arm[0]->yields.at[value->position], depth / 2) &&
+               from_float(a, op->arm[1]->yields.at[value->position], depth / 2);
     if (role_of(a->p, op) != ROLE_MOVE && !is_integer_arithmetic(op))
         return llvm_is_float(value->type);
     EACH(i, op->in)

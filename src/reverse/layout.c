@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 /* More arrays than MOST_ARRAYS would take more registers than vectorising could pay for. */
-enum { LARGE_ARM = 64, MOST_ARRAYS = 12, DEEPEST_EXPORT = 6, LINK_BYTES = 8, ARRAY_ALIGN = 32 };
+enum { LARGE_ARM = 24, MOST_ARRAYS = 12, DEEPEST_EXPORT = 6, LINK_BYTES = 8, ARRAY_ALIGN = 32 };
 
 static struct home *new_home(struct layout *l, struct value *value)
 {
