@@ -22,7 +22,6 @@ struct claimer {
 
 struct claim {
     struct program *p;
-    const struct region *body; /* of the forward sweep */
     struct stream streams[MOST_STREAMS];
     unsigned count;
     struct map references;
@@ -81,7 +80,7 @@ static LLVMTypeRef plain_element(const struct program *p, const struct op *op)
 static unsigned find_stream(struct claim *c, struct stream wanted)
 {
     unsigned i = 0;
-    while (i < c->count && c->streams[i].key != wanted.key)
+    while (i < c->count && c->streams[i].base != wanted.base)
         i++;
     if (i == c->count && i < MOST_STREAMS)
         c->streams[c->count++] = wanted;
@@ -105,8 +104,7 @@ static void add_reference(struct claim *c, struct op *op, unsigned operand, unsi
     struct access access = op->code == OP_DRAIN && operand ? op->source_access : op->access;
     if (is_private(access))
         return;
-    const struct value *base = ir_base(op->in.at[operand]);
-    struct stream stream = {ir_inside(base, c->body) ? (void *)access.object : base,
+    struct stream stream = {ir_base(op->in.at[operand]),
                             use == STREAM_ADDS ? plain_element(c->p, op) : NULL, use};
     struct reference *reference = NEW(c->p->arena, struct reference);
     *reference = (struct reference){&op->in.at[operand], bytes_of(c->p, op), find_stream(c, stream),
@@ -147,7 +145,7 @@ static void redirect(struct claim *c, struct op *loop)
 
 static void claim_loop(const struct claimer *all, struct op *loop)
 {
-    struct claim c = {.p = all->p, .body = loop->arm[0]->twin};
+    struct claim c = {.p = all->p};
     struct extent extents[MOST_STREAMS];
     add_references(all, &c, loop);
     extents_measure(c.p, loop, &c.references, extents);
@@ -193,6 +191,28 @@ static bool adds_unseen(const struct op *op)
            !(op->target && strncmp(llvm_name(op->target), own, strlen(own)) == 0);
 }
 
+static bool has_loaded_index(const struct value *value, const struct region *body, unsigned depth)
+{
+    const struct op *op = value->def;
+    if (!op || !depth || !ir_inside(value, body) || !ir_is_pure(op))
+        return op && op->code == LLVMLoad && ir_inside(value, body) && llvm_is_integer(value->type);
+    EACH(i, op->in)
+        if (has_loaded_index(op->in.at[i], body, depth - 1))
+            return true;
+    return false;
+}
+
+/* Every strip of such a loop would reach the whole array, and merge a copy of it. */
+static bool scatters(const struct claimer *c, const struct op *loop)
+{
+    enum { LOOK_DEPTH = 4 };
+    WALK(op, loop->arm[0])
+        if (map_get(&c->shared, op) &&
+            has_loaded_index(op->in.at[1], loop->arm[0]->twin, LOOK_DEPTH))
+            return true;
+    return false;
+}
+
 struct contents {
     bool calls, loops, shared;
 };
@@ -218,7 +238,7 @@ static void visit_loop(struct claimer *c, struct op *loop)
     if (inside.calls || (!counted && inside.loops)) {
         claim_region(c, loop->arm[0], !inside.loops);
     } else if (inside.shared) {
-        if (counted)
+        if (counted && !scatters(c, loop))
             strips_cut(c->p, loop, inside.loops ? 1 : LEAST_STRIP);
         claim_loop(c, loop);
     }

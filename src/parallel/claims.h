@@ -13,7 +13,7 @@ struct extent {
 
 /* The accesses of one loop that go through one pointer. */
 struct stream {
-    const void *key;
+    const struct value *base;
     LLVMTypeRef element; /* NULL if the adjoints cannot be moved to a private copy */
     unsigned use;
 };

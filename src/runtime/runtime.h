@@ -30,8 +30,9 @@ struct tape {
 typedef void releaser(void *block, uintptr_t second, uintptr_t third);
 
 __attribute__((noreturn, cold)) void adcc_stop(const char *message);
-struct tape *adcc_tape_open(void);
-void adcc_tape_close(struct tape *tape);
+/* A thread that keeps to one place in the pool gets back the tape that is in its own cache. */
+struct tape *adcc_tape_open_from(unsigned place);
+void adcc_tape_close_to(struct tape *tape, unsigned place);
 void adcc_tape_release(struct tape *tape, char *mark, const struct deferred *deferred);
 void *adcc_tape_reserve(struct tape *tape, uint64_t bytes, uint64_t align);
 /* Calls `release` when the tape is closed. */

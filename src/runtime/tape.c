@@ -39,10 +39,10 @@ static size_t size_of(const struct chunk *chunk)
     return (size_t)(chunk->end - (const char *)chunk);
 }
 
-OUTLINE struct tape *adcc_tape_open(void)
+OUTLINE struct tape *adcc_tape_open_from(unsigned place)
 {
     struct tape *tape = NULL;
-    for (int i = 0; i < POOL_SIZE && !tape; i++)
+    for (unsigned i = place; i < POOL_SIZE && !tape; i++)
         if (__atomic_load_n(&adcc_tape_pool[i], __ATOMIC_RELAXED))
             tape = __atomic_exchange_n(&adcc_tape_pool[i], NULL, __ATOMIC_ACQUIRE);
     if (!tape)
@@ -69,14 +69,14 @@ static void run_deferred(struct tape *tape, const struct deferred *until)
         d->release(d->block, d->second, d->third);
 }
 
-OUTLINE void adcc_tape_close(struct tape *tape)
+OUTLINE void adcc_tape_close_to(struct tape *tape, unsigned place)
 {
     run_deferred(tape, NULL);
     struct chunk *last = &tape->first;
     for (size_t kept = 0; last->next && (kept += size_of(last->next)) <= KEPT_BYTES;)
         last = last->next;
     free_after(last);
-    for (int i = 0; i < POOL_SIZE; i++) {
+    for (unsigned i = place; i < POOL_SIZE; i++) {
         struct tape *empty = NULL;
         if (__atomic_compare_exchange_n(&adcc_tape_pool[i], &empty, tape, false, __ATOMIC_RELEASE,
                                         __ATOMIC_RELAXED))
@@ -84,6 +84,16 @@ OUTLINE void adcc_tape_close(struct tape *tape)
     }
     free_after(&tape->first);
     free(tape);
+}
+
+OUTLINE struct tape *adcc_tape_open(void)
+{
+    return adcc_tape_open_from(0);
+}
+
+OUTLINE void adcc_tape_close(struct tape *tape)
+{
+    adcc_tape_close_to(tape, 0);
 }
 
 OUTLINE char *adcc_tape_grow(struct tape *tape, uint64_t bytes)

@@ -70,7 +70,7 @@ static void disband(void *block, uintptr_t second, uintptr_t third)
     team->seats[0]->tape->seat = NULL;
     for (uint32_t i = 0; i < team->capacity; i++) {
         if (i && team->seats[i]->tape)
-            adcc_tape_close(team->seats[i]->tape);
+            adcc_tape_close_to(team->seats[i]->tape, i);
         free(team->seats[i]->copies);
         free(team->seats[i]);
     }
@@ -126,7 +126,7 @@ static struct tape *sit_down(const struct job *job, uint32_t number, uint32_t si
         return job->tape;
     struct seat *seat = job->tape->seat->team->seats[number];
     if (!seat->tape) {
-        seat->tape = adcc_tape_open();
+        seat->tape = adcc_tape_open_from(number);
         seat->tape->seat = seat;
     }
     seat->team_size = size;
