@@ -105,7 +105,10 @@ const char *renumber(struct arena *arena, const char *text)
     VEC(const char *) lines = {0};
     VEC(struct node *) nodes = {0};
     char *rest = arena_printf(arena, "%s", text);
-    for (const char *line; (line = strsep(&rest, "\n"));) {
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        /* A label's comment lists its predecessors in an order that other functions affect. */
+        if (isdigit((unsigned char)*line))
+            line[strcspn(line, " ")] = '\0';
         const char *reference = next_reference(line);
         if (*reference &&
             (reference == line || !strncmp(line, "attributes ", strlen("attributes ")))) {

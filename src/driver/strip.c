@@ -42,6 +42,17 @@ static void strip_definition(LLVMValueRef global)
     }
 }
 
+/* LLVM's inliner makes up names that depend on what else is in the module. */
+static void forget_local_names(LLVMModuleRef module)
+{
+    EACH_FUNCTION(function, module)
+        EACH_BLOCK(block, function) {
+            LLVMSetValueName2(LLVMBasicBlockAsValue(block), "", 0);
+            EACH_INSTRUCTION(instruction, block)
+                LLVMSetValueName2(instruction, "", 0);
+        }
+}
+
 void strip_input(struct front *front, struct inventory inventory)
 {
     EACH(i, inventory.definitions)
@@ -49,6 +60,7 @@ void strip_input(struct front *front, struct inventory inventory)
     LLVMSetSourceFileName(front->module, "", 0);
     LLVMSetModuleInlineAsm2(front->module, "", 0);
     llvm_run_passes(front->module, "elim-avail-extern,globaldce");
+    forget_local_names(front->module);
     EACH(i, inventory.private_state) {
         LLVMValueRef copy = LLVMGetNamedGlobal(front->module, inventory.private_state.at[i]);
         if (!copy)

@@ -29,7 +29,7 @@ static double term(double x)
 double energy(const std::vector<double> &positions)
 {
     // CHECK-DAG: diagnostics.cpp:[[@LINE+2]]:16: note: 'term' is called from 'energy'
-    // CHECK-DAG: note: the data is active because it depends on argument
+    // CHECK-DAG: note: the data is active because it depends on argument 1
     return 2 * term(positions[0]);
 }
 
