@@ -70,10 +70,11 @@ static void interleave(const struct trial *trial, char *first_shadow)
         char *const *argument = (char *const *)(trial->frame + probe->offsets[i]);
         const struct block *block =
             probe->request->parameters[i].interleaved ? blocks_find(*argument) : NULL;
-        if (block)
-            *(char **)(first_shadow + probe->offsets[i]) =
-                (char *)calloc(block->size, probe->width) +
-                (*argument - block->start) * probe->width;
+        if (!block)
+            continue;
+        char *lanes = calloc(block->size, probe->width);
+        *(char **)(first_shadow + probe->offsets[i]) =
+            lanes + (*argument - block->start) * probe->width;
     }
 }
 

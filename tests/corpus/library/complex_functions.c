@@ -8,17 +8,19 @@
 #define IN_QUADRANTS(real, expression)                                                             \
     double sum = 0;                                                                                \
     for (int i = 0; i < 4; i++) {                                                                  \
-        real complex z = __builtin_complex((real)(i & 1 ? -x[i] : x[i]),                           \
-                                           (real)(i & 2 ? -x[i + 4] : x[i + 4]));                  \
+        real complex z =                                                                           \
+            __builtin_complex((real)(i & 1 ? -x[i] : x[i]), (real)(i & 2 ? -x[i + 4] : x[i + 4])); \
         real complex w = __builtin_complex((real)x[8], (real)x[9]), result = expression;           \
         sum += __real__ result + 0.7 * __imag__ result + __real__ w;                               \
     }                                                                                              \
     return sum;
 
 #define FUNCTION(name, ...)                                                                        \
-    FLOAT_CASE(name##_in_float) { IN_QUADRANTS(float, name##f(__VA_ARGS__)) }                      \
-    CASE(name##_in_double) { IN_QUADRANTS(double, name(__VA_ARGS__)) }                             \
-    CASE(name##_in_long_double) { IN_QUADRANTS(long double, name##l(__VA_ARGS__)) }
+    FLOAT_CASE(name##_in_float){IN_QUADRANTS(float, name##f(__VA_ARGS__))} CASE(name##_in_double){ \
+        IN_QUADRANTS(double, name(__VA_ARGS__))} CASE(name##_in_long_double)                       \
+    {                                                                                              \
+        IN_QUADRANTS(long double, name##l(__VA_ARGS__))                                            \
+    }
 
 FUNCTION(cabs, z)
 FUNCTION(carg, z)
@@ -44,14 +46,14 @@ FUNCTION(casinh, z)
 FUNCTION(cacosh, z)
 FUNCTION(catanh, z)
 
-#define OPERATORS(real) { IN_QUADRANTS(real, z * w + w / z) }
+#define OPERATORS(real) {IN_QUADRANTS(real, z * w + w / z)}
 
-FLOAT_CASE(operators_in_float) OPERATORS(float)
-CASE(operators_in_double) OPERATORS(double)
-CASE(operators_in_long_double) OPERATORS(long double)
+FLOAT_CASE(operators_in_float)
+OPERATORS(float) CASE(operators_in_double) OPERATORS(double) CASE(operators_in_long_double)
+    OPERATORS(long double)
 
-// Central differences give a cone the slope of zero at its tip.
-CASE(at_zero)
+    // Central differences give a cone the slope of zero at its tip.
+    CASE(at_zero)
 {
     double at[N];
     check_fill(at, N, 0.5, 1.5, 1);

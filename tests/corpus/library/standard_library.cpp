@@ -34,7 +34,8 @@ CASE(queues)
     }
     largest.pop();
     history.sort();
-    return largest.top() * history.front() + std::accumulate(window.begin(), window.end(), 0.0) / 99;
+    return largest.top() * history.front() +
+           std::accumulate(window.begin(), window.end(), 0.0) / 99;
 }
 
 CASE(value_arrays)
@@ -62,7 +63,8 @@ CASE(alternatives)
 CASE(complex_numbers)
 {
     std::complex<double> z(x[0], x[1]), w = std::polar(x[2], x[3]);
-    return std::abs(std::pow(z, w) + std::sqrt(z) / std::tanh(w)) + std::arg(std::pow(z, 3) * std::acos(w));
+    return std::abs(std::pow(z, w) + std::sqrt(z) / std::tanh(w)) +
+           std::arg(std::pow(z, 3) * std::acos(w));
 }
 
 CASE(algorithms)

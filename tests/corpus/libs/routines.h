@@ -10,10 +10,12 @@ real __enzyme_fwddiff(void *, ...);
 #define PASTE(a, b, c) PASTE_(a, b, c)
 #define EACH_BLAS(X)                                                                               \
     X(axpy)                                                                                        \
-    X(scal) X(copy) X(gemv) X(ger) X(symv) X(spmv) X(trmv) X(trsv) X(gemm) X(symm) X(syrk)         \
-        X(syr2k) X(trmm) X(trsm)
+    X(scal)                                                                                        \
+    X(copy) X(gemv) X(ger) X(symv) X(spmv) X(trmv) X(trsv) X(gemm) X(symm) X(syrk) X(syr2k)        \
+        X(trmm) X(trsm)
 #ifdef CBLAS
 #include <cblas.h>
+#undef I /* of complex.h */
 #define F(name) PASTE(cblas_, PRECISION, name)
 #define LAYOUT c->row_major ? CblasRowMajor : CblasColMajor,
 #define I(x) x

@@ -9,6 +9,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#ifndef LANES
+#define LANES 32
+#endif
+
 enum { THREADS = 64, BLOCKS = 2, N = THREADS * BLOCKS, WARPS = THREADS / LANES };
 
 #define INTRINSIC(result, c_name, name, ...)                                                       \
@@ -153,8 +157,8 @@ struct kernel {
 
 #define KERNELS(X)                                                                                 \
     X(elementwise, true)                                                                           \
-    X(stencil, false) X(lookup, false) X(nbody, true) X(warps, false) X(structs, false)            \
-        X(marked, false)
+    X(stencil, false)                                                                              \
+    X(lookup, false) X(nbody, true) X(warps, false) X(structs, false) X(marked, false)
 #define DECLARE(name, converges) void name(), name##_gradient(), name##_tangent();
 #define ROW(name, converges) {#name, converges, name, name##_gradient, name##_tangent},
 KERNELS(DECLARE)
