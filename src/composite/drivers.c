@@ -6,7 +6,15 @@
 #include "prepare/import.h"
 #include "runtime/sweeps.h"
 
-enum { DRIVER_LANES = 8 };
+/* More lanes share the primal's work among more columns (tests/bench/jacobians). Only forward mode
+ * over a plain function gets them, since they would multiply the shadow of a tape. */
+enum { DRIVER_LANES = 8, WIDE_LANES = 32 };
+
+/* One way to sweep. */
+struct way {
+    enum entry entry;
+    unsigned lanes;
+};
 
 /* The function whose Jacobian is taken. */
 struct sweeper {
@@ -133,26 +141,56 @@ static void sweep_gradient(struct sweeper *s)
     LLVMPositionBuilderAtEnd(front->builder, block);
 }
 
-static unsigned lanes_for(LLVMValueRef length)
+static uint64_t known_length(LLVMValueRef length)
 {
-    uint64_t known = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : DRIVER_LANES;
-    return (unsigned)MAX(1, MIN(known, DRIVER_LANES));
+    return LLVMIsAConstantInt(length) ? MAX(1, LLVMConstIntGetZExtValue(length)) : UINT32_MAX;
 }
 
-/* Gives whether reverse mode needs less work. */
-static LLVMValueRef start(struct sweeper *s, unsigned forward_lanes, unsigned reverse_lanes)
+static unsigned find_ways(const struct driver *d, struct way *ways)
+{
+    uint64_t inputs = known_length(d->inputs);
+    unsigned count = 0;
+    ways[count++] = (struct way){ENTRY_FWDDIFF, d->direction ? 1 : MIN(inputs, DRIVER_LANES)};
+    if (d->entry != ENTRY_JACOBIAN || inputs <= DRIVER_LANES)
+        return count;
+    ways[count++] = (struct way){ENTRY_FWDDIFF, MIN(inputs, WIDE_LANES)};
+    ways[count++] = (struct way){ENTRY_AUTODIFF, MIN(known_length(d->outputs), DRIVER_LANES)};
+    return count;
+}
+
+/* Gives the position of the cheapest way, and its lanes. */
+static LLVMValueRef choose_way(struct sweeper *s, const struct way *ways, unsigned count,
+                               LLVMValueRef *lanes)
+{
+    struct front *front = s->front;
+    LLVMValueRef chosen = size(front, 0), least = size(front, UINT64_MAX);
+    *lanes = size(front, ways[0].lanes);
+    for (unsigned i = 0; count > 1 && i < count; i++) {
+        bool reverse = ways[i].entry == ENTRY_AUTODIFF;
+        LLVMValueRef arguments[] = {reverse ? s->driver->outputs : s->driver->inputs,
+                                    size(front, ways[i].lanes), size(front, reverse)};
+        LLVMValueRef cost = call_runtime(s, "adcc_sweeps_cost", arguments);
+        LLVMValueRef less = LLVMBuildICmp(front->builder, LLVMIntULT, cost, least, "");
+        least = LLVMBuildSelect(front->builder, less, cost, least, "");
+        chosen = LLVMBuildSelect(front->builder, less, size(front, i), chosen, "");
+        *lanes = LLVMBuildSelect(front->builder, less, arguments[1], *lanes, "");
+    }
+    return chosen;
+}
+
+static void start(struct sweeper *s, LLVMValueRef lanes)
 {
     struct front *front = s->front;
     const struct driver *d = s->driver;
     bool jacobian = d->entry == ENTRY_JACOBIAN;
     LLVMValueRef null = LLVMConstNull(LLVMTypeOf(s->state));
-    return call_runtime(
-        s, "adcc_sweeps_start",
-        (LLVMValueRef[]){s->state, size(front, LLVMABISizeOfType(front->layout, d->element)),
-                         d->arguments.at[d->input], d->inputs,
-                         jacobian ? d->arguments.at[d->output] : null,
-                         jacobian ? d->outputs : d->inputs, d->direction ? d->direction : null,
-                         d->result, size(front, forward_lanes), size(front, reverse_lanes)});
+    call_runtime(s, "adcc_sweeps_start",
+                 (LLVMValueRef[]){s->state,
+                                  size(front, LLVMABISizeOfType(front->layout, d->element)),
+                                  d->arguments.at[d->input], d->inputs,
+                                  jacobian ? d->arguments.at[d->output] : null,
+                                  jacobian ? d->outputs : d->inputs,
+                                  d->direction ? d->direction : null, d->result, lanes});
 }
 
 void build_driver(struct front *front, const struct driver *driver)
@@ -168,21 +206,20 @@ void build_driver(struct front *front, const struct driver *driver)
         driver->input,
         driver->output,
     };
-    bool jacobian = driver->entry == ENTRY_JACOBIAN;
-    unsigned forward_lanes = driver->direction ? 1 : lanes_for(driver->inputs);
-    unsigned reverse_lanes = jacobian ? lanes_for(driver->outputs) : 0;
-    if (!jacobian)
+    struct way ways[3];
+    unsigned count = find_ways(driver, ways);
+    if (driver->entry != ENTRY_JACOBIAN)
         sweep_gradient(&s);
-    LLVMValueRef reverses = start(&s, forward_lanes, reverse_lanes);
+    LLVMValueRef lanes, chosen = choose_way(&s, ways, count, &lanes);
+    start(&s, lanes);
     LLVMBasicBlockRef done = add_block(front);
-    if (jacobian) {
-        LLVMBasicBlockRef reverse = add_block(front), forward = add_block(front);
-        LLVMBuildCondBr(front->builder, reverses, reverse, forward);
-        LLVMPositionBuilderAtEnd(front->builder, reverse);
-        build_sweeps(&s, ENTRY_AUTODIFF, reverse_lanes, done);
-        LLVMPositionBuilderAtEnd(front->builder, forward);
+    LLVMValueRef dispatch = LLVMBuildSwitch(front->builder, chosen, done, count);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMBasicBlockRef block = add_block(front);
+        LLVMAddCase(dispatch, size(front, i), block);
+        LLVMPositionBuilderAtEnd(front->builder, block);
+        build_sweeps(&s, ways[i].entry, ways[i].lanes, done);
     }
-    build_sweeps(&s, ENTRY_FWDDIFF, forward_lanes, done);
     LLVMPositionBuilderAtEnd(front->builder, done);
     build_return(front, NULL);
     LLVMDisposeModule(s.runtime);

@@ -6,29 +6,25 @@
 
 #include <string.h>
 
-/* A reverse sweep costs about as much as this many forward ones. */
-enum { REVERSE_COST = 2, LINE = 64 };
+/* The primal's share of a sweep costs about as much as PRIMAL_LANES lanes, and a reverse sweep as
+ * much as REVERSE_COST forward ones. */
+enum { PRIMAL_LANES = 12, REVERSE_COST = 2, LINE = 64 };
 
 struct tape *adcc_tape_open(void);
 void adcc_tape_close(struct tape *tape);
 void *adcc_tape_allocate(struct tape *tape, uint64_t bytes, uint64_t align);
 
-static inline INLINE uint64_t count_sweeps(uint64_t directions, uint64_t lanes)
+INLINE uint64_t adcc_sweeps_cost(uint64_t directions, uint64_t lanes, uint64_t reverse)
 {
-    return (directions + lanes - 1) / lanes;
+    return (directions + lanes - 1) / lanes * (PRIMAL_LANES + lanes) * (reverse ? REVERSE_COST : 1);
 }
 
-/* Gives whether reverse mode is to be used, which it never is with no lanes. With no `y` the output
- * is a workspace; with a `direction` there is one sweep, along that. */
-INLINE bool adcc_sweeps_start(struct sweeps *s, uint64_t size, const char *x, uint64_t n, char *y,
-                              uint64_t m, const char *direction, char *result,
-                              uint64_t forward_lanes, uint64_t reverse_lanes)
+/* With no `y` the output is a workspace; with a `direction` there is one sweep, along that. */
+INLINE void adcc_sweeps_start(struct sweeps *s, uint64_t size, const char *x, uint64_t n, char *y,
+                              uint64_t m, const char *direction, char *result, uint64_t lanes)
 {
     if (n > INT32_MAX * UINT64_C(64) || m > INT32_MAX * UINT64_C(64))
         adcc_stop("the length of an array in a Jacobian or Hessian is negative or too large");
-    bool reverse = reverse_lanes &&
-                   REVERSE_COST * count_sweeps(m, reverse_lanes) < count_sweeps(n, forward_lanes);
-    uint64_t lanes = reverse ? reverse_lanes : forward_lanes;
     struct tape *tape = adcc_tape_open();
     char *copy = adcc_tape_allocate(tape, n * size, LINE);
     char *spare = adcc_tape_allocate(tape, m * size, LINE);
@@ -43,7 +39,6 @@ INLINE bool adcc_sweeps_start(struct sweeps *s, uint64_t size, const char *x, ui
     s->tape = tape;
     s->size = size;
     s->seeded = 0;
-    return reverse;
 }
 
 /* In elements, from one element of an array to the next and from one lane to the next. */

@@ -91,6 +91,48 @@ struct op *vector_repeat(struct widener *w, struct op *op)
     return copy;
 }
 
+static struct value *lane_of(struct widener *w, struct value *value, unsigned lane)
+{
+    if (!is_wide(w, value))
+        return vector_current(w, value);
+    LLVMTypeRef type = lane_type(w, value);
+    int *mask = NEW_ARRAY(w->p->arena, int, llvm_lanes(type));
+    for (unsigned i = 0; i < llvm_lanes(type); i++)
+        mask[i] = (int)(i * w->width + lane);
+    return build_shuffle(&w->b, vector_current(w, value), NULL, mask, type);
+}
+
+static struct value *with_lane(struct widener *w, struct value *whole, struct value *part,
+                               unsigned lane)
+{
+    unsigned count = llvm_lanes(whole->type);
+    int *mask = NEW_ARRAY(w->p->arena, int, count);
+    for (unsigned i = 0; i < count; i++)
+        mask[i] = (int)(i % w->width == lane ? count + i / w->width : i);
+    return build_shuffle(&w->b, whole, part, mask, whole->type);
+}
+
+void vector_unroll(struct widener *w, struct op *call)
+{
+    struct value **results = NEW_ARRAY(w->p->arena, struct value *, call->out.count);
+    for (unsigned lane = 0; lane < w->width; lane++) {
+        struct value **operands = NEW_ARRAY(w->p->arena, struct value *, call->in.count);
+        EACH(i, call->in)
+            operands[i] = lane_of(w, call->in.at[i], lane);
+        struct op *copy = build_clone(&w->b, call);
+        copy->in.at = operands;
+        EACH(i, call->out) {
+            struct value *old = call->out.at[i], *part = copy->out.at[i];
+            struct value *whole = lane ? results[i] : build_zero(&w->b, old->type);
+            part->type = lane_type(w, old);
+            results[i] = is_wide(w, old) ? with_lane(w, whole, part, lane) : part;
+        }
+    }
+    EACH(i, call->out)
+        ir_replace(call->out.at[i], results[i]);
+    ir_remove(call);
+}
+
 static void widen_mask(struct widener *w, struct op *op)
 {
     unsigned count = llvm_lanes(op->out.at[0]->type);

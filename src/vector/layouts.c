@@ -6,6 +6,7 @@
 #include "vector/widener.h"
 
 #include "analysis/calls.h"
+#include "reverse/snapshots.h"
 
 typedef void flow_visitor(struct widener *w, struct value *from, struct value *to);
 
@@ -37,6 +38,8 @@ bool vector_is_interleaved(const struct widener *w, const struct value *value)
 
 bool vector_allocates(const struct widener *w, const struct op *op)
 {
+    if (op->next && is_snapshot(op->next))
+        return false;
     return op->id >= w->first_op && (op->code == LLVMAlloca || op->code == OP_RESERVE ||
                                      call_is(op, MODEL_ALLOCATE) || ir_calls(op, "adcc_table_box"));
 }
@@ -118,7 +121,8 @@ static void connect(struct widener *w, const struct op *op, value_list *sources)
         note_linear(w, &op->arm[0]->params, sources);
     if (vector_allocates(w, op))
         PUSH(w->p->arena, *sources, op->out.at[0]);
-    if (each_flow(w, op, add_user))
+    /* A custom rule gives the same primal in every lane. */
+    if (each_flow(w, op, add_user) || (op->code == LLVMCall && op->linear))
         return;
     EACH(i, op->in)
         EACH(j, op->out)

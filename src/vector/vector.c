@@ -75,6 +75,25 @@ static bool is_table_call(const struct op *op)
            strncmp(llvm_name(op->target), "adcc_table_", strlen("adcc_table_")) == 0;
 }
 
+/* A linear call that works on shadows alone, such as a step of a BLAS routine. */
+static bool is_linear_kernel(const struct widener *w, const struct op *op)
+{
+    return op->code == LLVMCall && op->linear && op->target && op->id >= w->first_op &&
+           !op->out.count;
+}
+
+/* A rule that is given a pointer may change memory, or free its tape, and so can run only once. */
+static bool is_rule_of_numbers(const struct op *op)
+{
+    EACH(i, op->in)
+        if (llvm_is_pointer(op->in.at[i]->type))
+            return false;
+    EACH(i, op->out)
+        if (llvm_is_pointer(op->out.at[i]->type))
+            return false;
+    return op->code == LLVMCall && op->linear;
+}
+
 static void widen_region(struct widener *w, struct region *region);
 
 static void widen_structure(struct widener *w, struct op *op)
@@ -107,6 +126,10 @@ static void widen_op(struct widener *w, struct op *op)
         vector_widen_free(w, op);
     else if (is_table_call(op))
         widen_table_call(w, op);
+    else if (is_linear_kernel(w, op))
+        vector_repeat(w, op);
+    else if (is_rule_of_numbers(op))
+        vector_unroll(w, op);
     else if (ir_address(op))
         vector_widen_access(w, op);
     else if (op->code == OP_ZERO || op->code == OP_COPY)
@@ -132,7 +155,8 @@ static bool can_widen(const struct widener *w, const struct op *op)
     return !vector_has_lanes(w, op) || (op->callee && op->callee->active) || ir_is_pure(op) ||
            op->code == OP_ABANDON || op->code == OP_ZERO || op->code == OP_COPY ||
            op->code == LLVMLoad || op->code == LLVMStore || vector_allocates(w, op) ||
-           call_is(op, MODEL_FREE) || is_table_call(op);
+           call_is(op, MODEL_FREE) || is_table_call(op) || is_linear_kernel(w, op) ||
+           is_rule_of_numbers(op);
 }
 
 static LLVMAttributeRef features_of(const struct function *f)

@@ -45,6 +45,8 @@ struct value *vector_current(struct widener *w, struct value *value);
 struct value *vector_spread(struct widener *w, struct value *value);
 /* Moves the operation into a loop over the lanes, and gives its copy there. */
 struct op *vector_repeat(struct widener *w, struct op *op);
+/* The same with a copy for each lane, for a call that takes or gives tangents. */
+void vector_unroll(struct widener *w, struct op *call);
 /* An operation that computes a value and touches no memory. */
 void vector_widen_computation(struct widener *w, struct op *op);
 

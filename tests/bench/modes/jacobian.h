@@ -2,7 +2,7 @@
  *
  * A map defines `void shape(int large, int *n, int *m)` and
  * `void map(const double *x, double *y, int n, int m)`. Enzyme has no driver for Jacobians, so it
- * gets one with the lanes and the choice of mode of adcc's. */
+ * gets a loop of sweeps with eight lanes, in the mode that the shape calls for. */
 #include "bench.h"
 
 #include <stdlib.h>
@@ -53,7 +53,8 @@ static void jacobian(const double *x, int n, int m)
 
 static void jacobian(const double *x, int n, int m)
 {
-    ADCC_JACOBIAN(matrix, map, ADCC_INPUT(x, n), ADCC_OUTPUT(values, m), ADCC_CONST(n), ADCC_CONST(m));
+    ADCC_JACOBIAN(matrix, map, ADCC_INPUT(x, n), ADCC_OUTPUT(values, m), ADCC_CONST(n),
+                  ADCC_CONST(m));
 }
 #endif
 
