@@ -57,7 +57,7 @@ function check(f, sample, reverse, calls)
         worst = max(worst, maximum(error))
         call % 2000 == 0 && GC.gc(false)
     end
-    println(rpad(f, 12), calls, " calls, ", worst < 1e-5 ? "right" : "WRONG by $worst")
+    println(f, ": ", calls, " calls, ", worst < 1e-5 ? "right" : "WRONG by $worst")
     worst < 1e-5
 end
 

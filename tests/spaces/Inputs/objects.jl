@@ -65,22 +65,18 @@ end
 
 for name in ARGS[2:end]
     f = getfield(Main, Symbol(name))
-    flags = `$(split(get(ENV, "ADCC_FLAGS", "")))`
-    reverse = derivative(f, Vector{Float64}; flags)
-    forward = derivative(f, Vector{Float64}; flags, forward = true)
+    reverse = derivative(f, Vector{Float64})
+    forward = derivative(f, Vector{Float64}; forward = true)
     @invokelatest(check(f, () -> rand(5), reverse, 4)) || exit(1)
     @invokelatest(check_forward(f, forward)) || error("wrong tangent of $f")
 end
 WEIGHTS == 1:5 || error("a global vector was changed")
 
 # An exception leaves the derivative, whose roots must leave the task with it.
-if "diffuse" in ARGS
-    fifth(v) = diffuse(v) * v[5]
-    reverse = derivative(fifth, Vector{Float64})
-    try
-        @invokelatest reverse(rand(3), zeros(3))
-    catch problem
-        GC.gc(false)
-        println("caught ", typeof(problem))
-    end
+ninth(v) = copies(v) * v[9]
+try
+    @invokelatest derivative(ninth, Vector{Float64})(rand(5), zeros(5))
+catch problem
+    GC.gc(false)
+    println("caught ", typeof(problem))
 end
