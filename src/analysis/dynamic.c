@@ -6,6 +6,7 @@
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 #include "analysis/opaque.h"
+#include "blas/blas.h"
 #include "parallel/mpi.h"
 #include "parallel/parallel.h"
 
@@ -219,6 +220,8 @@ void shadows_decide(struct activities *a)
         WALK(op, a->p->functions.at[i]->body) {
             check_seeded_write(&s, op);
             check_computation(&s, op);
+            if (blas_needs_table(a, op))
+                infect(&s, blas_needs_table(a, op));
         }
     spread_to_aliases(&s);
     spread(&s);

@@ -7,6 +7,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/opaque.h"
+#include "blas/blas.h"
 #include "prepare/rewrite.h"
 
 static bool is_variable(LLVMValueRef global)
@@ -72,7 +73,7 @@ bool activity_is_foreign(const struct activities *a, const struct object *object
 
 void activity_connect_foreign(struct activities *a)
 {
-    unsigned stored = 0;
+    unsigned stored = blas_connect_foreign(a);
     EACH(i, a->t->flows) {
         const struct flow *flow = &a->t->flows.at[i];
         struct value *address = flow->to.object->bytes ? NULL : written_address(flow->op);

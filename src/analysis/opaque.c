@@ -222,8 +222,7 @@ static const char *check_pointer(struct activities *a, const struct op *call, un
 
 const char *opaque_refusal(struct activities *a, const struct op *call, const char **help)
 {
-    if (blas_is_step(call))
-        return blas_refusal(a, call, help);
+
     if (!call_is_ruled(call) || !opaque_has_work(a, call))
         return NULL;
     const char *name = diag_name(a->p->arena, call->target);

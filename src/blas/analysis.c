@@ -94,22 +94,28 @@ struct cell blas_facts(struct activities *a, const struct op *step, unsigned vie
     return all;
 }
 
-static bool is_dynamic(struct activities *a, const struct op *step, unsigned view)
+static bool writes_bare(struct activities *a, const struct op *op)
 {
-    return blas_facts(a, step, view).wanted &&
-           types_pointee(a->t, step->in.at[view]).object->dynamic;
+    return blas_is_step(op) && blas_facts(a, op, STEP_X).carries &&
+           !blas_constant(op, STEP_ON_VALUES) && activity_is_bare(a, op->in.at[STEP_Y]);
 }
 
-const char *blas_refusal(struct activities *a, const struct op *step, const char **help)
+unsigned blas_connect_foreign(struct activities *a)
 {
-    if (blas_constant(step, STEP_ON_VALUES))
-        return NULL;
-    bool lost = blas_facts(a, step, STEP_X).carries &&
-                !(activity_carried(a, step->in.at[STEP_Y]) & KIND_POINTER);
-    if (!lost && !is_dynamic(a, step, STEP_Y) &&
-        !(is_dynamic(a, step, STEP_X) && blas_facts(a, step, STEP_Y).wanted))
-        return NULL;
-    *help = "give workspaces a shadow with 'enzyme_dup', and keep matrices apart from other data";
-    return "a matrix or vector of BLAS or LAPACK holds active data, but has no shadow of its "
-           "layout";
+    unsigned stored = 0;
+    EACH(i, a->p->functions)
+        WALK(op, a->p->functions.at[i]->body) {
+            uint64_t bytes = writes_bare(a, op) ? covered_bytes(op, STEP_Y) : 0;
+            stored |= bytes ? kind_of(op) : 0;
+            for (uint64_t j = 0; j < bytes; j++)
+                activity_edge(a, cell_of(a, op, STEP_Y, j), &a->foreign, KIND_ALL, 0);
+        }
+    return stored;
+}
+
+struct object *blas_needs_table(struct activities *a, const struct op *op)
+{
+    return writes_bare(a, op) && blas_facts(a, op, STEP_Y).wanted
+               ? types_pointee(a->t, op->in.at[STEP_Y]).object
+               : NULL;
 }

@@ -373,6 +373,7 @@ static void add_step(struct expander *e, const struct step *step)
         [STEP_ACTION] = number(e, step->action),
         [STEP_ON_VALUES] = number(e, step->sort == STEP_VALUES),
         [STEP_M_SHAPE] = number(e, m.fixed_shape),
+        [STEP_X_SHAPE] = number(e, x.fixed_shape),
     };
     for (unsigned i = 0; i < VIEW_OPERANDS; i++) {
         operands[STEP_Y + i] = y.at[i];
@@ -441,8 +442,9 @@ static LLVMValueRef declare_step(struct expander *e)
                    : i == STEP_Y || i == STEP_M || i == STEP_X ? e->ptr
                                                                : e->i64;
     LLVMTypeRef nothing = LLVMVoidTypeInContext(LLVMGetModuleContext(e->module));
-    LLVMValueRef step = llvm_declare(e->module, arena_printf(e->arena, "adcc.step.%s", variant),
-                                     LLVMFunctionType(nothing, types, STEP_OPERANDS, false));
+    LLVMValueRef step =
+        LLVMAddFunction(e->module, arena_printf(e->arena, "%s.step", llvm_name(e->routine)),
+                        LLVMFunctionType(nothing, types, STEP_OPERANDS, false));
     promise(step);
     mark_set(step, MARK_STEP, variant);
     model_declare(step, (struct model){"", ".", '.', MODEL_INACTIVE});

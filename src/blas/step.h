@@ -23,6 +23,7 @@ enum {
     STEP_ACTION = STEP_X + VIEW_OPERANDS,
     STEP_ON_VALUES, /* Y and X are the primal's, and not shadows */
     STEP_M_SHAPE,   /* SHAPE_PACKED and SHAPE_WIDE */
+    STEP_X_SHAPE,
     STEP_OPERANDS,
 };
 

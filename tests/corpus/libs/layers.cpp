@@ -1,6 +1,7 @@
 // A recurrence over containers that are swapped, used again and freed, with constant data and a
 // workspace that is a global.
 // LINK: -lopenblas
+// LEVELS: O0 O2
 #include "check.h"
 
 #include <cblas.h>

@@ -1,6 +1,7 @@
 /* Calls every routine with every combination of its flags, and holds both modes against differences
  * of the library itself. The including file defines `real`, PRECISION, and perhaps CBLAS. With
- * OVERWRITE the operands are gone by the time of the reverse sweep. */
+ * OVERWRITE the operands are gone by the time of the reverse sweep; with WORKSPACE they are
+ * copied to memory that has no shadow. */
 #include "check.h"
 
 void __enzyme_autodiff(void *, ...);
@@ -8,11 +9,10 @@ real __enzyme_fwddiff(void *, ...);
 
 #define PASTE_(a, b, c) a##b##c
 #define PASTE(a, b, c) PASTE_(a, b, c)
-#define EACH_BLAS(X)                                                                               \
-    X(axpy)                                                                                        \
-    X(scal)                                                                                        \
-    X(copy) X(gemv) X(ger) X(symv) X(spmv) X(trmv) X(trsv) X(gemm) X(symm) X(syrk) X(syr2k)        \
-        X(trmm) X(trsm)
+/* clang-format off */
+#define EACH_BLAS(X) X(axpy) X(scal) X(copy) X(gemv) X(ger) X(symv) X(spmv) X(trmv) X(trsv) \
+    X(gemm) X(symm) X(syrk) X(syr2k) X(trmm) X(trsm)
+/* clang-format on */
 #ifdef CBLAS
 #include <cblas.h>
 #undef I /* of complex.h */
@@ -50,12 +50,19 @@ real F(dot)(), F(nrm2)(), F(asum)();
 #define X(x) x, I(c->first_stride)
 #define Y(x) x, I(c->second_stride)
 
+#ifdef WORKSPACE
+#define FLAG_STEP 7 /* such memory is slow */
+#else
+#define FLAG_STEP 1
+#endif
+
 #define NAME(name) name##_,
 enum { EACH_ROUTINE(NAME) ROUTINES };
 enum { LEAD = 21, SIZE = LEAD * LEAD, SCALARS = 3 * SIZE, TOTAL = SCALARS + 2 };
 
 struct choice {
     int routine, m, n, k, first_stride, second_stride, row_major, trans, upper, unit, side;
+    real *workspace;
 };
 
 static inline __attribute__((always_inline)) real call(const struct choice *c, real *A, real *B,
@@ -103,7 +110,16 @@ static inline __attribute__((always_inline)) real call(const struct choice *c, r
 static real subject(const struct choice *c, real *restrict A, real *restrict B, real *restrict C,
                     const real *restrict scalars)
 {
+#ifdef WORKSPACE
+    real *parts[] = {A, B, C}, *w = c->workspace;
+    for (int i = 0; i < SCALARS; i++)
+        w[i] = parts[i / SIZE][i % SIZE];
+    real result = call(c, w, w + SIZE, w + 2 * SIZE, scalars[0], scalars[1]);
+    for (int i = 0; i < SCALARS; i++)
+        parts[i / SIZE][i % SIZE] = w[i];
+#else
     real result = call(c, A, B, C, scalars[0], scalars[1]);
+#endif
 #ifdef OVERWRITE
     for (int i = 0; i < SIZE; i++) {
         A[i] *= 2;
@@ -169,6 +185,7 @@ int main(void)
     static const int shapes[][5] = {{3, 5, 4, 1, 1},   {5, 3, 1, 2, -3}, {1, 4, 2, -2, 1},
                                     {4, 1, 3, 3, 2},   {3, 0, 2, 1, 1},  {0, 2, 0, 1, -1},
                                     {18, 17, 2, -1, 2}};
+    static real workspace[SCALARS];
     check_fill(point, TOTAL, 0.05, 0.2, 1);
     check_fill(direction, TOTAL, -1, 1, 2);
     check_fill(weights, TOTAL, -1, 1, 3);
@@ -185,11 +202,11 @@ int main(void)
     point[SCALARS + 1] = -0.6;
     for (int routine = 0; routine < ROUTINES; routine++)
         for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++)
-            for (int flags = 0; flags < 32; flags++) {
+            for (int flags = i % FLAG_STEP; flags < 32; flags += FLAG_STEP) {
                 const int *s = shapes[i];
                 check_choice(&(struct choice){routine, s[0], s[1], s[2], s[3], s[4], flags & 1,
                                               flags >> 1 & 1, flags >> 2 & 1, flags >> 3 & 1,
-                                              flags >> 4});
+                                              flags >> 4, workspace});
             }
     return 0;
 }

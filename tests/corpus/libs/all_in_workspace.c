@@ -1,0 +1,7 @@
+// Every routine on matrices that lie in a workspace with no shadow.
+// LINK: -lopenblas
+// LEVELS: O2
+#define WORKSPACE
+typedef double real;
+#define PRECISION d
+#include "routines.h"
