@@ -9,6 +9,10 @@
 #include <string.h>
 #include <time.h>
 
+#ifndef BATCH_SECONDS
+#define BATCH_SECONDS 2e-3
+#endif
+
 static size_t n;
 static double *x, *dx, *moved;
 static volatile double sink;
@@ -36,8 +40,8 @@ static void run_gradient(void)
     bench_gradient(x, dx);
 }
 
-/* The fastest batch's time for one call; a batch lasts at least 2 ms, and all of them about
- * `budget` seconds. */
+/* The fastest batch's time for one call; a batch lasts at least BATCH_SECONDS, and all of them
+ * about `budget` seconds. */
 static double fastest(void (*run)(void), double budget)
 {
     double best = INFINITY, start = now();
@@ -47,7 +51,7 @@ static double fastest(void (*run)(void), double budget)
         for (long i = 0; i < calls; i++)
             run();
         double took = now() - before;
-        if (took < 2e-3) {
+        if (took < BATCH_SECONDS) {
             calls *= 2;
             continue;
         }

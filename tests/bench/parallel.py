@@ -11,6 +11,8 @@ from toolchain import FLAGS, HERE, Adcc, Enzyme, StepFailed, Tool, step
 
 MPI_HEADERS = "-I/usr/lib/x86_64-linux-gnu/openmpi/include"
 MPI_LIBRARY = ["-L/usr/lib/x86_64-linux-gnu/openmpi/lib", "-lmpi"]
+# On a busy machine, all the cores are free together only for moments.
+SINGLE_CALLS = "-DBATCH_SECONDS=5e-5"
 LAUNCH = HERE.parent / "mpi" / "Inputs" / "launch"
 
 # For each tool and number of cores, the seconds of the primal and the gradient in each run.
@@ -25,8 +27,8 @@ def build(tool: Tool, kernel: Path, folder: Path) -> bool:
     folder.mkdir()
     try:
         tool.compile(kernel, [*FLAGS, MPI_HEADERS if uses_mpi(kernel) else "-fopenmp"], folder)
-        step(folder, "clang-22", "-O2", HERE / "driver.c", "grad.o", "-lm", "-o", "program",
-             *(MPI_LIBRARY if uses_mpi(kernel) else ["-fopenmp"]))
+        step(folder, "clang-22", "-O2", SINGLE_CALLS, HERE / "driver.c", "grad.o", "-lm",
+             "-o", "program", *(MPI_LIBRARY if uses_mpi(kernel) else ["-fopenmp"]))
     except StepFailed as failure:
         print(f"{tool.name}, {kernel.name}: {str(failure).splitlines()[0]}", file=sys.stderr)
         return False
