@@ -11,6 +11,7 @@
 #include "replay/replay.h"
 #include "report/dump.h"
 #include "report/explain.h"
+#include "reverse/outline.h"
 #include "reverse/snapshots.h"
 #include "reverse/tape.h"
 #include "reverse/transpose.h"
@@ -55,13 +56,12 @@ static bool analyze(struct job *job)
     return !job->activity->refused;
 }
 
-/* A derivative that is differentiated again keeps its plain loops, and the outer one transforms
- * them all. The transformations know one lane and one address space, and would change the order of
+/* The transformations know one lane and one address space, and would change the order of
  * a replay's stream. */
 static bool transforms_loops(const struct job *job)
 {
-    return job->settings->optimize && !job->request->nested && job->request->width <= 1 &&
-           !job->p->spaces && !job->request->replays && !fixed_points_exist(job->p);
+    return job->settings->optimize && job->request->width <= 1 && !job->p->spaces &&
+           !job->request->replays && !fixed_points_exist(job->p);
 }
 
 static void add_reverse_sweep(struct job *job)
@@ -127,6 +127,8 @@ static bool answer(struct job *job)
         loops_after_planning(job->activity, job->settings);
     if (job->request->replays)
         job->boundary.replay = replays_join(job->p, replays);
+    if (job->request->nested)
+        tape_outline(job->p);
     explain_loops(job);
     const char *objection = spaces_lower(job);
     if (objection)

@@ -31,6 +31,11 @@ bool call_is(const struct op *op, enum model_kind kind)
     return model && model->kind == kind;
 }
 
+bool call_frees_later(const struct op *op)
+{
+    return op->verbatim && (ir_calls(op, "adcc_tape_defer") || ir_calls(op, "adcc_table_disown"));
+}
+
 enum call_sort call_sort(const struct op *call)
 {
     if (call->callee)

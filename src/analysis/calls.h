@@ -21,6 +21,8 @@ const struct model *call_model(const struct op *call);
 bool call_is(const struct op *op, enum model_kind kind);
 /* The bytes that a modelled call allocates or writes; NULL if its model names no size. */
 struct value *call_size(struct builder *b, const struct op *call);
+/* Whether it is an inner derivative's call that frees its third operand when its tape is closed. */
+bool call_frees_later(const struct op *op);
 /* Whether its attributes let the call write memory, or read any but that of its arguments. */
 bool call_may_write(const struct op *call);
 bool call_may_write_through(const struct op *call, unsigned operand);

@@ -94,7 +94,7 @@ static void classify_op(struct activities *a, struct op *op)
             op->region != entry || !op->in.at[0]->constant || a->request->mode == MODE_SPLIT;
     if (ir_calls(op, "adcc_tape_allocate") || (op->access.object && call_writes_unseen(op)))
         op->access.object->transient = true;
-    if (ir_calls(op, "adcc_table_disown"))
+    if (call_frees_later(op))
         types_pointee(a->t, op->in.at[2]).object->transient = true;
 }
 

@@ -131,6 +131,19 @@ static void linearize_free(struct linearizer *l, struct op *call)
     }
 }
 
+/* The shadow goes when the block does. One that may be the caller's is left alone. */
+static void linearize_later_free(struct linearizer *l, struct op *call)
+{
+    struct value *block = call->in.at[2];
+    const struct object *object = types_pointee(l->a->t, block).object;
+    if (!l->forward || object->dynamic || object->reach & REACH_SEEDED ||
+        !ir_calls(call, "adcc_tape_defer") || !mirror_of(l, block))
+        return;
+    struct value *shadow = mirror_of(l, block);
+    struct builder b = build_when(&l->b, has_shadow(l, block));
+    repeat_call(&b, call)->in.at[2] = shadow;
+}
+
 static void linearize_library(struct linearizer *l, struct op *call, const struct model *model)
 {
     EACH(i, call->in) {
@@ -161,6 +174,8 @@ void linearize_modelled(struct linearizer *l, struct op *call)
         linearize_allocation(l, call);
     else if (model->kind == MODEL_FREE)
         linearize_free(l, call);
+    else if (call_frees_later(call))
+        linearize_later_free(l, call);
     else
         linearize_library(l, call, model);
 }

@@ -160,6 +160,22 @@ INLINE void adcc_tape_release(struct tape *tape, char *mark, const struct deferr
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
 }
 
+/* Those three where the caller is to be differentiated. */
+OUTLINE char *adcc_tape_mark_call(const struct tape *tape)
+{
+    return adcc_tape_mark(tape);
+}
+
+OUTLINE struct deferred *adcc_tape_mark_deferred_call(const struct tape *tape)
+{
+    return adcc_tape_mark_deferred(tape);
+}
+
+OUTLINE void adcc_tape_release_call(struct tape *tape, char *mark, const struct deferred *deferred)
+{
+    adcc_tape_release(tape, mark, deferred);
+}
+
 void adcc_tape_defer(struct tape *tape, releaser *release, void *block, uint64_t second,
                      uint64_t third)
 {

@@ -44,6 +44,11 @@ bool vector_allocates(const struct widener *w, const struct op *op)
                                      call_is(op, MODEL_ALLOCATE) || ir_calls(op, "adcc_table_box"));
 }
 
+bool vector_frees(const struct op *op)
+{
+    return call_is(op, MODEL_FREE) || call_frees_later(op);
+}
+
 bool vector_has_lanes(const struct widener *w, const struct op *op)
 {
     EACH(i, op->in)
@@ -237,7 +242,7 @@ static bool constrain(struct widener *w, const struct op *op)
     case LLVMICmp:
         return ir_is_zero(op->in.at[1]);
     default:
-        return vector_allocates(w, op) || call_is(op, MODEL_FREE);
+        return vector_allocates(w, op) || vector_frees(op);
     }
 }
 

@@ -103,6 +103,10 @@ void vector_widen_block(struct widener *w, struct op *op)
 
 void vector_widen_free(struct widener *w, struct op *call)
 {
+    if (call_frees_later(call) && vector_is_interleaved(w, call->in.at[2])) {
+        call->in.at[1] = ir_constant(w->p, runtime_function(w->p, "adcc_lanes_free"));
+        return;
+    }
     EACH(i, call->in)
         if (vector_is_interleaved(w, call->in.at[i])) {
             build_runtime(&w->b, "adcc_lanes_free", VALUES(vector_current(w, call->in.at[i])));

@@ -122,7 +122,7 @@ static void widen_op(struct widener *w, struct op *op)
         widen_test(w, op);
     else if (vector_allocates(w, op))
         vector_widen_block(w, op);
-    else if (call_is(op, MODEL_FREE))
+    else if (vector_frees(op))
         vector_widen_free(w, op);
     else if (is_table_call(op))
         widen_table_call(w, op);
@@ -155,7 +155,7 @@ static bool can_widen(const struct widener *w, const struct op *op)
     return !vector_has_lanes(w, op) || (op->callee && op->callee->active) || ir_is_pure(op) ||
            op->code == OP_ABANDON || op->code == OP_ZERO || op->code == OP_COPY ||
            op->code == LLVMLoad || op->code == LLVMStore || vector_allocates(w, op) ||
-           call_is(op, MODEL_FREE) || is_table_call(op) || is_linear_kernel(w, op) ||
+           vector_frees(op) || is_table_call(op) || is_linear_kernel(w, op) ||
            is_rule_of_numbers(op);
 }
 

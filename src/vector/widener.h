@@ -34,6 +34,7 @@ bool vector_is_interleaved(const struct widener *w, const struct value *value);
 bool vector_has_lanes(const struct widener *w, const struct op *op);
 /* Whether it allocates a shadow. */
 bool vector_allocates(const struct widener *w, const struct op *op);
+bool vector_frees(const struct op *op);
 /* Whether the segment is one run of floats, which can be copied between the layouts. */
 bool vector_is_float_run(struct segment segment);
 

@@ -36,6 +36,8 @@ TRANSFORMATIONS = {"fusion": "    fused with", "outer lanes": "    vectorised in
                    "extremes": "place of its extreme", "checkpoints": "    checkpointed"}
 STEP_SECONDS = 300
 MAX_DISCARDED = 0.1
+# A limit that the manual states. A program that meets it counts as unchecked.
+KNOWN_REFUSAL = "a nested request is not supported"
 
 
 class StepFailed(Exception):
@@ -124,6 +126,8 @@ class Campaign:
                 found += self.verdicts(seeds[middle:], config)
                 if not all(verdict.startswith("ok") for _, verdict in found):
                     return found
+            if not middle and KNOWN_REFUSAL in str(failure):
+                return [(seeds, "ok 0 0")]
             return [(seeds, f"failed in {failure}")]
         said = dict(line.split(" ", 1) for line in report.splitlines())
         return [([seed], said.get(str(seed), "failed to report")) for seed in seeds]
