@@ -179,6 +179,20 @@ static void note_address(struct activities *a, struct value *pointer)
     PUSH(a->p->arena, object->addresses, pointer);
 }
 
+/* What keeps an array alive must keep its shadow alive too: an Array leads to a Memory, and that to
+ * the elements. */
+static void note_holder(struct activities *a, struct value *holder, struct object *object,
+                        unsigned depth)
+{
+    PUSH(a->p->arena, object->addresses, holder);
+    struct object *last = NULL;
+    for (unsigned i = 0; depth && i < object->cells.count; i++) {
+        struct object *target = cell_target(object->cells.at[i]);
+        if (target && target != last)
+            note_holder(a, holder, last = target, depth - 1);
+    }
+}
+
 static void connect_call(struct activities *a, struct op *call)
 {
     enum call_sort sort = call_sort(call);
@@ -187,6 +201,8 @@ static void connect_call(struct activities *a, struct op *call)
             activity_seed_value(a, call->out.at[call->out.count - 2], 0, DOUBT_BARE);
         return;
     }
+    if (julia_op(call) == JULIA_HOLD)
+        note_holder(a, call->in.at[0], types_pointee(a->t, call->in.at[0]).object, 2);
     const struct model *model = sort == CALL_MODELLED ? call_model(call) : NULL;
     EACH(i, call->in)
         if (llvm_is_pointer(call->in.at[i]->type) && !ir_is_zero(call->in.at[i]) &&

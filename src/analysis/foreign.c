@@ -9,6 +9,7 @@
 #include "analysis/opaque.h"
 #include "blas/blas.h"
 #include "prepare/rewrite.h"
+#include "spaces/device.h"
 
 static bool is_variable(LLVMValueRef global)
 {
@@ -57,6 +58,10 @@ void activity_find_exposed(struct activities *a)
                 continue;
             LLVMValueRef original = scratch_original(a->scratch, global);
             bool unsized = LLVMIsDeclaration(global);
+            /* No argument of a kernel points into shared memory. */
+            if (!unsized && device_is_kernel(a->request->primal) &&
+                space_of(LLVMTypeOf(global)) == SPACE_SHARED)
+                continue;
             if (unsized ||
                 (reads_outside && original && (is_visible(original) || escapes(original))))
                 map_add(a->p->arena, &a->exposed, global);

@@ -7,12 +7,6 @@
 
 #include "spaces/julia.h"
 
-static LLVMValueRef barrier_function(struct program *p, LLVMTypeRef tracked)
-{
-    return llvm_declare(p->module, "julia.write_barrier",
-                        LLVMFunctionType(LLVMVoidTypeInContext(p->context), &tracked, 1, true));
-}
-
 static bool may_hold_references(const struct object *object)
 {
     EACH(i, object->cells)
@@ -38,7 +32,7 @@ static struct value *allocate_shadow(struct linearizer *l, struct op *call)
     build_segment(&before, OP_ZERO, memory ? elements_of(&before, shadow, bytes) : shadow, NULL,
                   bytes, (struct segment){0, 1, 1, NULL});
     if (may_hold_references(types_pointee(l->a->t, object).object))
-        build_call(&l->b, barrier_function(l->p, object->type), VALUES(shadow, object));
+        build_call(&l->b, julia_barrier(l->p->module), VALUES(shadow, object));
     return shadow;
 }
 

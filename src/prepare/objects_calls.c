@@ -187,6 +187,22 @@ static void rewrite_call(struct object_pass *pass, LLVMValueRef call)
     }
 }
 
+/* Julia's own barrier reads the owner of the elements from the Memory's header, which would lead
+ * from a shadow to the primal. This one names the Memory itself. */
+static void add_element_barrier(struct object_pass *pass, LLVMValueRef store)
+{
+    LLVMValueRef address = LLVMGetOperand(store, 1), child = LLVMGetOperand(store, 0);
+    while (LLVMIsAGetElementPtrInst(address))
+        address = LLVMGetOperand(address, 0);
+    if (julia_instruction(address) != JULIA_LOADED || LLVMIsAConstant(child) ||
+        space_of(LLVMTypeOf(child)) != SPACE_TRACKED)
+        return;
+    LLVMValueRef barrier = julia_barrier(pass->module);
+    LLVMPositionBuilderBefore(pass->builder, LLVMGetNextInstruction(store));
+    LLVMBuildCall2(pass->builder, LLVMGlobalGetValueType(barrier), barrier,
+                   (LLVMValueRef[]){LLVMGetOperand(address, 1), child}, 2, "");
+}
+
 void rewrite_collector_calls(struct arena *arena, LLVMModuleRef module)
 {
     if (spaces_platform(module) != PLATFORM_JULIA)
@@ -203,5 +219,10 @@ void rewrite_collector_calls(struct arena *arena, LLVMModuleRef module)
                     PUSH(arena, calls, call);
     EACH(i, calls)
         rewrite_call(&pass, calls.at[i]);
+    EACH_FUNCTION(function, module)
+        EACH_BLOCK(block, function)
+            EACH_INSTRUCTION(store, block)
+                if (LLVMIsAStoreInst(store))
+                    add_element_barrier(&pass, store);
     LLVMDisposeBuilder(pass.builder);
 }

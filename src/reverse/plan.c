@@ -12,6 +12,7 @@
 #include "analysis/objects.h"
 #include "reverse/mincut.h"
 #include "spaces/julia.h"
+#include "spaces/kernels.h"
 
 /* In quarters of a cycle, roughly. A cached index or address also hides from the loop
  * transformations, and from LLVM's vectoriser, how memory is accessed. */
@@ -25,6 +26,7 @@ enum {
     COST_CACHED_BYTE = 2,
     COST_CACHED_INDEX = 40,
     ASSUMED_TRIPS = 16,
+    DEVICE_LOOP_FACTOR = 256, /* a thread has little room for a tape that grows */
 };
 #define MOST_WEIGHT (INT64_C(1) << 32)
 
@@ -129,7 +131,9 @@ static int64_t cache_cost(const struct program *p, const struct value *value)
     if (!bytes || must_be_derived_again(value))
         return MINCUT_INFINITE / MOST_WEIGHT / 2;
     bool index = !llvm_is_float(value->type) && bytes >= 4;
-    return COST_CACHE + COST_CACHED_BYTE * (int64_t)bytes + (index ? COST_CACHED_INDEX : 0);
+    int64_t cost = COST_CACHE + COST_CACHED_BYTE * (int64_t)bytes + (index ? COST_CACHED_INDEX : 0);
+    bool scarce = p->spaces && value->region->loop_depth && device_is_target(p->module);
+    return scarce ? cost * DEVICE_LOOP_FACTOR : cost;
 }
 
 static int64_t weight_of(const struct region *region, int64_t *weights)

@@ -223,6 +223,12 @@ static inline WARP bool is_uniform(const void *address)
            !ballot(first, (low ^ move(low, first)) | (high ^ move(high, first)));
 }
 
+/* NVPTX has no atomics on local memory. */
+static inline INLINE bool is_own(const void *address, uint64_t facts, uint64_t owner)
+{
+    return owner || (facts & ADDRESS_MAY_BE_LOCAL && nv_is_local(address));
+}
+
 #define FOR_TYPE(type)                                                                             \
     static inline WARP type move_##type(type x, struct route r)                                    \
     {                                                                                              \
@@ -253,14 +259,13 @@ static inline WARP bool is_uniform(const void *address)
         }                                                                                          \
         *adjoint = sum;                                                                            \
     }                                                                                              \
-    /* For NVPTX. AMDGPU's code generator makes the same tests itself. */                          \
-    WARP void adcc_device_add_##type(type amount, type *address, uint64_t known)                   \
+    WARP void adcc_device_add_##type(type amount, type *address, uint64_t facts, uint64_t owner)   \
     {                                                                                              \
-        if (known & ADDRESS_MAY_BE_LOCAL && nv_is_local(address)) {                                \
+        if (is_own(address, facts, owner)) {                                                       \
             *address += amount;                                                                    \
             return;                                                                                \
         }                                                                                          \
-        if (known & ADDRESS_LOOKS_UNIFORM && is_uniform(address)) {                                \
+        if (facts & ADDRESS_LOOKS_UNIFORM && is_uniform(address)) {                                \
             for (uint32_t b = WARP_LANES / 2; b; b /= 2)                                           \
                 amount +=                                                                          \
                     move_##type(amount, (struct route){SHUFFLE_XOR, FULL_WARP, b, LAST_LANE});     \
@@ -268,6 +273,17 @@ static inline WARP bool is_uniform(const void *address)
                 return;                                                                            \
         }                                                                                          \
         __atomic_fetch_add(address, amount, __ATOMIC_RELAXED);                                     \
+    }                                                                                              \
+    INLINE type adcc_device_take_##type(type *address, uint64_t facts, uint64_t owner)             \
+    {                                                                                              \
+        type zero = 0, taken;                                                                      \
+        if (is_own(address, facts, owner)) {                                                       \
+            taken = *address;                                                                      \
+            *address = 0;                                                                          \
+        } else {                                                                                   \
+            __atomic_exchange(address, &zero, &taken, __ATOMIC_RELAXED);                           \
+        }                                                                                          \
+        return taken;                                                                              \
     }
 
 FOR_TYPE(float)

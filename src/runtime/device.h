@@ -5,7 +5,7 @@
 /* The instruction behind a shuffle. The last is AMDGPU's, and the others are NVPTX's. */
 enum shuffle { SHUFFLE_INDEX, SHUFFLE_UP, SHUFFLE_DOWN, SHUFFLE_XOR, SHUFFLE_PERMUTE };
 
-/* What is known of an address that an adjoint is added to. */
+/* What is known of the address of an adjoint on NVPTX. */
 enum { ADDRESS_MAY_BE_LOCAL = 1 << 0, ADDRESS_LOOKS_UNIFORM = 1 << 1 };
 
 #endif

@@ -11,11 +11,22 @@
 
 static const char stand_in_prefix[] = "adcc.device.";
 
-bool device_is_barrier(const struct op *op)
+bool device_is_block_barrier(const struct op *op)
 {
     return ir_calls(op, "llvm.nvvm.barrier.cta.sync.") ||
-           ir_calls(op, "llvm.nvvm.barrier.cta.red.") || ir_calls(op, "llvm.nvvm.bar.warp.sync") ||
-           ir_calls(op, "llvm.amdgcn.s.barrier") || ir_calls(op, "llvm.amdgcn.wave.barrier");
+           ir_calls(op, "llvm.nvvm.barrier.cta.red.") || ir_calls(op, "llvm.amdgcn.s.barrier");
+}
+
+bool device_is_barrier(const struct op *op)
+{
+    return device_is_block_barrier(op) || ir_calls(op, "llvm.nvvm.bar.warp.sync") ||
+           ir_calls(op, "llvm.amdgcn.wave.barrier");
+}
+
+bool device_is_thread_number(const struct op *op)
+{
+    return ir_calls(op, "llvm.nvvm.read.ptx.sreg.tid.x") ||
+           ir_calls(op, "llvm.amdgcn.workitem.id.x");
 }
 
 bool device_is_shuffle(const struct op *op)
@@ -73,6 +84,26 @@ static const char *check_ordering(const struct program *p, const struct op *op)
     return NULL;
 }
 
+/* A GPU stops waiting for a thread that has returned. In a gradient that thread would instead turn
+ * back, and meet the others at the wrong barrier. That is harmless only if it has passed none. */
+static bool barriers_diverge(const struct job *job)
+{
+    struct map varying =
+        device_find_varying(job->p, AMONG_BLOCK, device_is_kernel(job->request->primal));
+    const struct region *first = NULL;
+    WALK(op, job->p->functions.at[0]->body) {
+        if (!device_is_block_barrier(op))
+            continue;
+        const struct region *region = op->region;
+        while (region->owner && !device_diverges(&varying, region->owner))
+            region = ir_parent(region);
+        if ((first && region != first) || (region->owner && region->loop_depth))
+            return true;
+        first = region;
+    }
+    return false;
+}
+
 const char *device_admit(const struct job *job)
 {
     const struct program *p = job->p;
@@ -89,7 +120,9 @@ const char *device_admit(const struct job *job)
             if (job->request->mode != MODE_TANGENT && (objection = check_ordering(p, op)))
                 return objection;
         }
-    return NULL;
+    return job->request->mode != MODE_TANGENT && barriers_diverge(job)
+               ? "some threads of a block may pass one barrier and skip another"
+               : NULL;
 }
 
 void device_resolve(struct scratch *s)

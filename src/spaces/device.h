@@ -10,7 +10,11 @@ struct builder;
 
 enum { SPACE_GLOBAL = 1, SPACE_SHARED = 3, SPACE_CONSTANT = 4, SPACE_LOCAL = 5 };
 
+/* Of a block or of a warp. */
 bool device_is_barrier(const struct op *op);
+bool device_is_block_barrier(const struct op *op);
+/* The x coordinate in the block. */
+bool device_is_thread_number(const struct op *op);
 /* prepare() makes each shuffle of a float a call of adcc.device.shuffle_float or _double, with the
  * operands (value, enum shuffle, mask, b, c). */
 bool device_is_shuffle(const struct op *op);
@@ -27,8 +31,16 @@ void device_share_adjoints(struct job *job);
  * spaces_lower(). */
 const char *device_admit(const struct job *job);
 const char *device_lower(struct job *job);
+/* Why an access to a shadow cannot be made safe among threads, or NULL. */
+const char *device_check_linear(const struct job *job, const struct op *op);
 void device_resolve(struct scratch *scratch);
 void device_finish(struct scratch *scratch, LLVMValueRef function);
+/* The values of the entry that are seen to differ between the threads of a warp or of a block. The
+ * arguments of a device function are guessed: its numbers differ in a warp, and nothing else. */
+enum among { AMONG_WARP, AMONG_BLOCK };
+struct map device_find_varying(struct program *p, enum among among, bool kernel);
+/* Whether threads part at the if or the loop. */
+bool device_diverges(const struct map *varying, const struct op *op);
 /* Sends a call that a derivative rule has made to the device's maths library, if need be. */
 void device_retarget_math(struct program *p, struct op *call);
 /* The constant that tells the functions of runtime/device.c which target they are for. */

@@ -1,63 +1,37 @@
-/* Between two barriers, what one thread writes no other touches. So the reverse of a store needs no
- * care. Many threads may read one address, though, and then all add to its adjoint. */
+/* Many threads may read one address, and then all add to its adjoint. They may also all store the
+ * same value there, and then only one must take the adjoint. Both are atomic unless the address is
+ * seen to be the thread's own. */
 #include "spaces/device.h"
 
 #include "analysis/calls.h"
 #include "ir/build.h"
+#include "ir/simplify.h"
 #include "job.h"
 #include "runtime/device.h"
 
-/* The sums into memory that may overlap. */
+/* The address base + offset + stride * (a thread's x coordinate). */
+struct element {
+    const struct value *base;
+    int64_t offset;
+    uint64_t stride;
+};
+
+/* Accesses to memory that may overlap. They are contested unless all go to one element. */
 struct group {
-    const struct op *address; /* the getelementptr of the first */
+    struct element element;
     bool contested;
 };
+
+typedef VEC(struct op *) op_list;
 
 struct sharer {
     struct program *p;
     bool kernel;
     struct map stack, heap; /* the objects that are allocated there */
-    struct map varying;     /* value -> itself if it varies, else the sharer */
-    struct map groups;
+    struct map varying;
+    struct map sums, takes; /* to groups */
+    struct value *linear;
 };
-
-static bool is_thread_number(const struct op *op)
-{
-    return ir_calls(op, "llvm.nvvm.read.ptx.sreg.tid.x") ||
-           ir_calls(op, "llvm.amdgcn.workitem.id.x");
-}
-
-static bool varies(struct sharer *s, struct value *value);
-
-static bool find_varying(struct sharer *s, const struct value *value)
-{
-    const struct op *op = value->def ? value->def : value->region->owner;
-    if (!op)
-        return !s->kernel && !llvm_is_pointer(value->type);
-    if (op->code == OP_LOOP)
-        return value->position && (varies(s, op->in.at[value->position]) ||
-                                   varies(s, op->arm[0]->yields.at[value->position]));
-    if (is_thread_number(op) || ir_calls(op, "llvm.nvvm.read.ptx.sreg.laneid") ||
-        (!ir_is_pure(op) && op->code != LLVMLoad))
-        return true;
-    EACH(i, op->in)
-        if (varies(s, op->in.at[i]))
-            return true;
-    return false;
-}
-
-/* A guess at whether the lanes of a warp differ in the value. The run checks it. */
-static bool varies(struct sharer *s, struct value *value)
-{
-    if (value->constant)
-        return false;
-    if (!map_get(&s->varying, value)) {
-        map_put(s->p->arena, &s->varying, value, s);
-        if (find_varying(s, value))
-            map_put(s->p->arena, &s->varying, value, value);
-    }
-    return map_get(&s->varying, value) == value;
-}
 
 static const struct op *without_extension(const struct value *value)
 {
@@ -86,7 +60,7 @@ static bool is_coordinate(const struct value *index, bool in_block)
 {
     const struct op *op = without_extension(index);
     if (!op || in_block)
-        return op && is_thread_number(op);
+        return op && device_is_thread_number(op);
     for (unsigned i = 0; op->code == LLVMAdd && i < 2; i++)
         if (is_coordinate(op->in.at[i], true) && is_block_start(op->in.at[!i]))
             return true;
@@ -105,88 +79,120 @@ static bool is_private(const struct sharer *s, const struct object *object)
            !object->globals.count;
 }
 
-/* Whether the sum goes to the thread's own element of an array that is the same in all threads. */
-static bool goes_to_own_element(const struct sharer *s, const struct op *sum)
+/* It has no base unless the array is the same in all threads, and the access stays in its element.
+ */
+static struct element element_of(const struct sharer *s, const struct op *access, LLVMTypeRef type)
 {
-    const struct op *address = ir_defined_by(sum->in.at[1], LLVMGetElementPtr);
-    if (!address || !address->verbatim || address->in.count != 2)
-        return false;
-    const struct value *base = address->in.at[0];
+    const struct op *step = ir_defined_by(ir_address(access), LLVMGetElementPtr);
+    int64_t offset = 0;
+    bool in_bytes =
+        step && (!step->verbatim || LLVMGetGEPSourceElementType(step->source) == s->p->i8);
+    if (in_bytes && ir_integer(step->in.at[1], &offset))
+        step = ir_defined_by(step->in.at[0], LLVMGetElementPtr);
+    if (!step || !step->verbatim || step->in.count != 2)
+        return (struct element){0};
+    const struct value *base = step->in.at[0];
     while (ir_defined_by(base, LLVMAddrSpaceCast))
         base = base->def->in.at[0];
-    return (base->constant || (!base->def && !base->region->owner && s->kernel)) &&
-           LLVMABISizeOfType(s->p->layout, LLVMGetGEPSourceElementType(address->source)) >=
-               ir_bytes(s->p, sum->in.at[0]->type) &&
-           is_coordinate(address->in.at[1], is_only_shared(sum->access.object));
+    uint64_t stride = LLVMABISizeOfType(s->p->layout, LLVMGetGEPSourceElementType(step->source));
+    bool own = (base->constant || (!base->def && !base->region->owner && s->kernel)) &&
+               stride >= ir_bytes(s->p, type) &&
+               is_coordinate(step->in.at[1], is_only_shared(access->access.object));
+    return (struct element){own ? base : NULL, offset, stride};
 }
 
-/* Shadows from the caller may overlap, even those of `restrict` arguments that are only read. */
-static struct group *group_of(struct sharer *s, const struct object *object)
+/* Arguments that are only read may overlap, even with `restrict`, and so may their shadows. */
+static struct group *group_of(struct sharer *s, const struct op *access)
 {
-    const void *key = is_only_shared(object) ? (const void *)object : s;
-    if (!map_get(&s->groups, key))
-        map_put(s->p->arena, &s->groups, key, NEW(s->p->arena, struct group));
-    return map_get(&s->groups, key);
+    const struct object *object = access->access.object;
+    bool sum = access->code == OP_ACCUMULATE;
+    struct map *groups = sum ? &s->sums : &s->takes;
+    const void *key = !sum || is_only_shared(object) ? (const void *)object : s;
+    if (!map_get(groups, key))
+        map_put(s->p->arena, groups, key, NEW(s->p->arena, struct group));
+    return map_get(groups, key);
 }
 
-static void note_sum(struct sharer *s, const struct op *sum)
+static void join_group(struct sharer *s, const struct op *access)
 {
-    struct group *group = group_of(s, sum->access.object);
-    const struct op *address = sum->in.at[1]->def;
-    group->contested |= !goes_to_own_element(s, sum);
-    if (group->contested || !group->address)
-        group->address = address;
-    else
-        group->contested = address->in.at[0] != group->address->in.at[0] ||
-                           LLVMGetGEPSourceElementType(address->source) !=
-                               LLVMGetGEPSourceElementType(group->address->source);
-}
-
-static void add_atomically(struct sharer *s, struct op *sum)
-{
-    struct builder b = build_before(s->p, sum);
-    struct value *amount = sum->in.at[0], *address = sum->in.at[1];
-    LLVMTypeRef lane = llvm_scalar_type(amount->type);
-    const struct object *object = sum->access.object;
-    bool local =
-        !space_of(address->type) && (map_get(&s->stack, object) || (!s->kernel && object->reach));
-    unsigned known =
-        (local ? ADDRESS_MAY_BE_LOCAL : 0) | (varies(s, address) ? 0 : ADDRESS_LOOKS_UNIFORM);
-    unsigned width = ir_bytes(s->p, lane);
-    sum->atomic = true;
-    if (s->p->spaces->platform == PLATFORM_AMDGPU || !known)
-        return;
-    if (width != sizeof(float) && width != sizeof(double)) {
-        if (local)
-            s->p->spaces->objection = "a 16-bit adjoint may be in local memory or elsewhere";
-        return;
-    }
-    for (unsigned i = 0; i < llvm_lanes(amount->type); i++)
-        build_runtime(&b,
-                      width == sizeof(float) ? "adcc_device_add_float" : "adcc_device_add_double",
-                      VALUES(build_slice(&b, amount, (int)i, lane),
-                             build_offset(&b, device_generic(&b, address),
-                                          build_size(&b, (uint64_t)i * width)),
-                             build_size(&b, known)));
-    ir_remove(sum);
+    struct group *group = group_of(s, access);
+    struct element old = group->element;
+    struct element new =
+        element_of(s, access, (access->out.count ? access->out : access->in).at[0]->type);
+    group->contested |=
+        !new.base || (old.base && (old.base != new.base || old.offset != new.offset ||
+                                   old.stride != new.stride));
+    group->element = new;
 }
 
 /* A launch in two or three dimensions repeats the x coordinates. */
-static void add_as_owner(struct sharer *s, struct op *sum, struct value **linear)
+static struct value *is_owner(struct sharer *s, const struct op *access)
 {
-    if (!*linear) {
-        struct builder start = build_at_start(s->p, s->p->functions.at[0]->body);
-        struct value *answer =
-            build_runtime(&start, "adcc_device_is_linear", VALUES(device_flavour(&start)));
-        *linear = build_compare(&start, LLVMIntNE, answer, build_size(&start, 0));
+    struct builder start = build_at_start(s->p, s->p->functions.at[0]->body);
+    if (group_of(s, access)->contested)
+        return build_size(&start, 0);
+    if (!s->linear)
+        s->linear = build_runtime(&start, "adcc_device_is_linear", VALUES(device_flavour(&start)));
+    return s->linear;
+}
+
+/* AMDGPU's code generator finds these out for itself. */
+static unsigned address_facts(const struct sharer *s, const struct op *access)
+{
+    const struct object *object = access->access.object;
+    const struct value *address = ir_address(access);
+    bool local =
+        !space_of(address->type) && (map_get(&s->stack, object) || (!s->kernel && object->reach));
+    if (s->p->spaces->platform == PLATFORM_AMDGPU)
+        return 0;
+    return (local ? ADDRESS_MAY_BE_LOCAL : 0) |
+           (map_get(&s->varying, address) ? 0 : ADDRESS_LOOKS_UNIFORM);
+}
+
+/* Replaces the access by a call for each lane. A sum passes its amount; the load of an adjoint and
+ * the store of zero after it get the adjoint back. */
+static void share(struct sharer *s, struct op *access)
+{
+    bool sum = access->code == OP_ACCUMULATE;
+    struct value *data = sum ? access->in.at[0] : access->out.at[0], *taken = NULL;
+    LLVMTypeRef lane = llvm_scalar_type(data->type);
+    unsigned width = ir_bytes(s->p, lane), lanes = llvm_lanes(data->type);
+    if (width != sizeof(float) && width != sizeof(double)) {
+        s->p->spaces->objection = "16-bit floats are active in memory that threads share";
+        return;
     }
-    struct builder b = build_before(s->p, sum);
-    struct op *branch = build_if(&b, *linear);
-    for (unsigned i = 0; i < 2; i++) {
-        b = build_at_end(&b, branch->arm[i]);
-        build_clone(&b, sum)->atomic = i;
+    const char *name = arena_printf(s->p->arena, "adcc_device_%s_%s", sum ? "add" : "take",
+                                    width == sizeof(float) ? "float" : "double");
+    struct value *owner = is_owner(s, access);
+    struct builder b = build_before(s->p, access);
+    struct value *facts = build_size(&b, address_facts(s, access));
+    for (unsigned i = 0; i < lanes; i++) {
+        struct value *at = build_offset(&b, device_generic(&b, ir_address(access)),
+                                        build_size(&b, (uint64_t)i * width));
+        if (sum) {
+            build_runtime(&b, name, VALUES(build_slice(&b, data, (int)i, lane), at, facts, owner));
+            continue;
+        }
+        struct value *part = build_runtime(&b, name, VALUES(at, facts, owner));
+        taken = lanes == 1 ? part
+                           : build_value(&b, LLVMInsertElement, data->type,
+                                         VALUES(taken ? taken : build_zero(&b, data->type), part,
+                                                build_size(&b, i)));
     }
-    ir_remove(sum);
+    if (!sum) {
+        ir_replace(data, taken);
+        ir_remove(access->next);
+    }
+    ir_remove(access);
+}
+
+/* Whether it is the first half of the transpose of a store. */
+static bool takes_adjoint(const struct op *load)
+{
+    const struct op *store = load->next;
+    return load->code == LLVMLoad && load->linear && llvm_is_float(load->out.at[0]->type) &&
+           store && store->code == LLVMStore && store->in.at[1] == load->in.at[0] &&
+           ir_is_zero(store->in.at[0]);
 }
 
 static struct value *linear_access(struct op *op, struct access access, unsigned width)
@@ -205,7 +211,7 @@ static void expand_drain(struct sharer *s, struct op *drain)
     unsigned width = ir_bytes(s->p, segment.element);
     if (!llvm_is_float(segment.element) || segment.offset % width || segment.period % width ||
         (llvm_is_call(drain->source) && LLVMIsAMemMoveInst(drain->source))) {
-        s->p->spaces->objection = "a copy from memory that threads share is of untyped bytes, or "
+        s->p->spaces->objection = "a copy in memory that threads share is of untyped bytes, or "
                                   "may overlap; copy the elements in a loop";
         return;
     }
@@ -248,6 +254,23 @@ static void settle_load(const struct sharer *s, struct op *load, bool has_barrie
         load->reloadable = false;
 }
 
+static void share_accesses(struct sharer *s, struct region *body)
+{
+    op_list accesses = {0};
+    s->varying = device_find_varying(s->p, AMONG_WARP, s->kernel);
+    WALK(op, body)
+        if ((op->code == OP_ACCUMULATE || takes_adjoint(op)) && op->access.object &&
+            !is_private(s, op->access.object) && space_of(ir_address(op)->type) != SPACE_LOCAL) {
+            join_group(s, op);
+            PUSH(s->p->arena, accesses, op);
+        }
+    EACH(i, accesses) {
+        if (is_constant_memory(ir_address(accesses.at[i])))
+            s->p->spaces->objection = "an adjoint would be added to constant memory";
+        share(s, accesses.at[i]);
+    }
+}
+
 void device_share_adjoints(struct job *job)
 {
     struct program *p = job->p;
@@ -255,9 +278,11 @@ void device_share_adjoints(struct job *job)
         return;
     struct sharer s = {.p = p, .kernel = device_is_kernel(job->request->primal)};
     struct region *body = p->functions.at[0]->body;
-    VEC(struct op *) drains = {0}, sums = {0};
+    op_list drains = {0};
     bool has_barrier = false;
     WALK(op, body) {
+        p->spaces->objection =
+            p->spaces->objection ? p->spaces->objection : device_check_linear(job, op);
         has_barrier |= device_is_barrier(op);
         if (op->access.object && (op->code == LLVMAlloca || call_is(op, MODEL_ALLOCATE)))
             map_add(p->arena, op->code == LLVMAlloca ? &s.stack : &s.heap, op->access.object);
@@ -265,22 +290,11 @@ void device_share_adjoints(struct job *job)
     WALK(op, body)
         if (op->code == LLVMLoad)
             settle_load(&s, op, has_barrier);
-        else if (op->code == OP_DRAIN && !is_private(&s, op->source_access.object))
+        else if (op->code == OP_DRAIN &&
+                 !(is_private(&s, op->access.object) && is_private(&s, op->source_access.object)))
             PUSH(p->arena, drains, op);
     EACH(i, drains)
         expand_drain(&s, drains.at[i]);
-    WALK(op, body)
-        if (op->code == OP_ACCUMULATE && op->access.object && !is_private(&s, op->access.object) &&
-            space_of(op->in.at[1]->type) != SPACE_LOCAL) {
-            note_sum(&s, op);
-            PUSH(p->arena, sums, op);
-        }
-    struct value *linear = NULL;
-    EACH(i, sums)
-        if (is_constant_memory(sums.at[i]->in.at[1]))
-            p->spaces->objection = "an adjoint would be added to constant memory";
-        else if (group_of(&s, sums.at[i]->access.object)->contested)
-            add_atomically(&s, sums.at[i]);
-        else
-            add_as_owner(&s, sums.at[i], &linear);
+    share_accesses(&s, body);
+    ir_simplify(p, p->functions.at[0]);
 }

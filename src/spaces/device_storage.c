@@ -93,8 +93,7 @@ static void place_tape(const struct job *job)
 static bool has_block_barrier(const struct function *entry)
 {
     WALK(op, entry->body)
-        if (device_is_barrier(op) && !ir_calls(op, "llvm.nvvm.bar.warp.sync") &&
-            !ir_calls(op, "llvm.amdgcn.wave.barrier"))
+        if (device_is_block_barrier(op))
             return true;
     return false;
 }
@@ -137,16 +136,23 @@ static bool is_signalled(const struct op *op)
            (LLVMGetVolatile(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic);
 }
 
-static const char *lower_op(const struct job *job, struct op *op)
+const char *device_check_linear(const struct job *job, const struct op *op)
 {
-    struct builder b = build_before(job->p, op);
-    bool segment = op->code == OP_ZERO || op->code == OP_COPY || op->code == OP_DRAIN;
     if (op->linear && is_signalled(op))
         return "threads exchange active data through volatile or atomic accesses; use barriers or "
                "shuffles";
     if (op->linear && op->code == LLVMLoad && !llvm_is_float(op->out.at[0]->type) &&
         job->request->mode != MODE_TANGENT)
         return "nothing tells the type of bytes that it copies; compile with -g";
+    return NULL;
+}
+
+static const char *lower_op(const struct job *job, struct op *op)
+{
+    struct builder b = build_before(job->p, op);
+    bool segment = op->code == OP_ZERO || op->code == OP_COPY || op->code == OP_DRAIN;
+    if (device_check_linear(job, op))
+        return device_check_linear(job, op);
     if (op->code == LLVMCall && op->callee && op->callee->active)
         return "recursion and indirect calls of active functions are not supported on a device";
     if (ir_calls(op, "adcc_digamma"))

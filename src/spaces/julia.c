@@ -39,6 +39,14 @@ bool julia_allocates(enum julia_call call)
     return call == JULIA_OBJECT || call == JULIA_MEMORY || call == JULIA_DATA;
 }
 
+LLVMValueRef julia_barrier(LLVMModuleRef module)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMTypeRef parent = LLVMPointerTypeInContext(context, SPACE_TRACKED);
+    return llvm_declare(module, "julia.write_barrier",
+                        LLVMFunctionType(LLVMVoidTypeInContext(context), &parent, 1, true));
+}
+
 bool julia_is_managed(LLVMTypeRef type)
 {
     return space_of(type) >= SPACE_TRACKED && space_of(type) <= SPACE_LOADED;

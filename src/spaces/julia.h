@@ -33,6 +33,8 @@ enum julia_call julia_function(LLVMValueRef function);
 enum julia_call julia_instruction(LLVMValueRef value);
 enum julia_call julia_op(const struct op *op);
 bool julia_allocates(enum julia_call call);
+/* Declares julia.write_barrier if need be. */
+LLVMValueRef julia_barrier(LLVMModuleRef module);
 
 /* Whether the type is a pointer in one of the four spaces. */
 bool julia_is_managed(LLVMTypeRef type);

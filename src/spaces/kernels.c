@@ -67,6 +67,7 @@ void device_build_add(LLVMBuilderRef builder, LLVMValueRef amount, LLVMValueRef 
     LLVMValueRef known = LLVMConstInt(LLVMTypeOf(LLVMGetLastParam(add)),
                                       ADDRESS_LOOKS_UNIFORM | ADDRESS_MAY_BE_LOCAL, false);
     LLVMBuildCall2(builder, LLVMGlobalGetValueType(add), add,
-                   (LLVMValueRef[]){amount, address, known}, LLVMCountParams(add), "");
+                   (LLVMValueRef[]){amount, address, known, LLVMConstNull(LLVMTypeOf(known))},
+                   LLVMCountParams(add), "");
     LLVMDisposeModule(runtime);
 }

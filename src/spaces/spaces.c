@@ -1,5 +1,6 @@
 #include "spaces/spaces.h"
 
+#include "fixed/fixed.h"
 #include "job.h"
 #include "spaces/device.h"
 #include "spaces/julia.h"
@@ -93,6 +94,19 @@ static const char *check_values(struct program *p, const value_list *values)
     return NULL;
 }
 
+/* These keep addresses or tapes in ways of their own. */
+static const char *host_feature(const struct job *job)
+{
+    EACH(i, job->p->functions)
+        WALK(op, job->p->functions.at[i]->body)
+            if (op->forks)
+                return "OpenMP";
+    return job->request->width > 1      ? "vector mode"
+           : job->request->replays      ? "checkpointing"
+           : fixed_points_exist(job->p) ? "a fixed-point loop"
+                                        : NULL;
+}
+
 const char *spaces_admit(const struct job *job)
 {
     struct program *p = job->p;
@@ -109,8 +123,10 @@ const char *spaces_admit(const struct job *job)
         WALK(op, p->functions.at[i]->body)
             if ((objection = check_values(p, &op->in)) || (objection = check_values(p, &op->out)))
                 return objection;
-    return p->spaces && job->request->width > 1
-               ? "vector mode is not supported with collected objects or on a device"
+    const char *feature = p->spaces ? host_feature(job) : NULL;
+    return feature
+               ? arena_printf(p->arena, "%s is not supported with collected objects or on a device",
+                              feature)
                : NULL;
 }
 

@@ -158,7 +158,8 @@ struct kernel {
 #define KERNELS(X)                                                                                 \
     X(elementwise, true)                                                                           \
     X(stencil, false)                                                                              \
-    X(lookup, false) X(nbody, true) X(warps, false) X(structs, false) X(marked, false)
+    X(lookup, false)                                                                               \
+    X(nbody, true) X(warps, false) X(structs, false) X(repeated, false) X(marked, false)
 #define DECLARE(name, converges) void name(), name##_gradient(), name##_tangent();
 #define ROW(name, converges) {#name, converges, name, name##_gradient, name##_tangent},
 KERNELS(DECLARE)
@@ -168,6 +169,12 @@ extern struct {
     char *start;
     size_t bytes;
 } adcc_device_tape;
+
+/* The one race that is meant. */
+const char *__tsan_default_suppressions(void)
+{
+    return "race:repeated\n";
+}
 
 enum pass { ABOVE, BELOW, GRADIENT, TANGENT, PASSES };
 

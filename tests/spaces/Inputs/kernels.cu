@@ -72,6 +72,15 @@ KERNEL warps(const double *x, double *y, double a, int)
     y[i] = sum * shuffle(word_from, x[i], i * i % 11);
 }
 
+// All the threads of a block store one value to one address, as CUDA allows.
+KERNEL repeated(const double *x, double *y, double a, int)
+{
+    SHARED double scale;
+    scale = x[INDEX - THREAD] * a;
+    BARRIER();
+    y[INDEX] = scale * x[INDEX];
+}
+
 struct Triple {
     double values[3];
     long tag;
