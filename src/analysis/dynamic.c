@@ -109,9 +109,12 @@ static void check_seeded_write(struct infection *s, const struct op *op)
     const struct flow *flow = map_get(&a->t->flow_of, op);
     if (!flow && (op->code != LLVMStore || llvm_is_float(op->in.at[0]->type)))
         return;
+    bool integer = !flow && !(activity_carried(a, op->in.at[0]) & KIND_REAL &&
+                              ir_bytes(a->p, op->in.at[0]->type) >= 8);
+    unsigned rivals = KIND_POINTER | (integer ? KIND_INTEGER : 0);
     for (uint64_t i = 0; i < (flow ? flow->bytes : ir_bytes(a->p, op->in.at[0]->type)); i++) {
         struct cell *cell = place_cell(place_plus(place, (int64_t)i));
-        if (cell_active(cell) & KIND_REAL && cell_kinds(cell) & (KIND_INTEGER | KIND_POINTER))
+        if (cell_active(cell) & KIND_REAL && cell_kinds(cell) & rivals)
             infect(s, place.object);
     }
 }

@@ -4,6 +4,9 @@
 #include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
+/* Operations. Copying a longer entry into its wrapper takes time and gains nothing. */
+enum { MOST_INLINED = 20000 };
+
 static void emit_region(struct emitter *e, const struct region *region);
 
 LLVMValueRef emitted(struct emitter *e, const struct value *value)
@@ -174,7 +177,7 @@ static LLVMValueRef declare(struct emitter *e, const struct function *f)
     llvm_copy_target(f->source, function);
     if (LLVMHasPersonalityFn(f->source) && !f->forward)
         LLVMSetPersonalityFn(function, LLVMGetPersonalityFn(f->source));
-    if (entry)
+    if (entry && p->op_count < MOST_INLINED)
         llvm_add_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
     if (f->forward || llvm_attribute(f->source, LLVMAttributeFunctionIndex, "nounwind"))
         llvm_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");

@@ -3,19 +3,26 @@
 
 struct marks {
     struct arena arena;
-    struct map live; /* values and operations */
+    unsigned live; /* the mark of live values and operations */
     value_list work;
 };
 
+static bool is_new(unsigned *mark, unsigned live)
+{
+    bool was_dead = *mark != live;
+    *mark = live;
+    return was_dead;
+}
+
 static void mark_value(struct marks *m, struct value *value)
 {
-    if (!value->constant && map_add(&m->arena, &m->live, value))
+    if (!value->constant && is_new(&value->mark, m->live))
         PUSH(&m->arena, m->work, value);
 }
 
 static void mark_op(struct marks *m, struct op *op)
 {
-    for (; op && map_add(&m->arena, &m->live, op); op = op->region->owner) {
+    for (; op && is_new(&op->mark, m->live); op = op->region->owner) {
         if (op->code == OP_LOOP)
             mark_value(m, op->arm[0]->yields.at[0]);
         for (unsigned i = 0; i < (op->arm[0] ? 1 : op->in.count); i++)
@@ -71,15 +78,15 @@ void ir_filter_results(struct op *op, bool (*keep)(const struct value *, void *)
 static bool is_live(const struct value *result, void *context)
 {
     struct marks *m = context;
-    return map_get(&m->live, result);
+    return result->mark == m->live;
 }
 
 /* A carried value is needed if its last state is, or its current one. */
 static void join_carried(struct program *p, struct marks *m, struct op *loop)
 {
     for (unsigned i = 1; i < loop->in.count; i++)
-        if (map_get(&m->live, loop->arm[0]->params.at[i]))
-            map_add(&m->arena, &m->live, loop->out.at[i]);
+        if (loop->arm[0]->params.at[i]->mark == m->live)
+            loop->out.at[i]->mark = m->live;
         else
             loop->in.at[i] = ir_constant(p, LLVMGetPoison(loop->in.at[i]->type));
 }
@@ -87,7 +94,7 @@ static void join_carried(struct program *p, struct marks *m, struct op *loop)
 static void sweep(struct program *p, struct marks *m, struct region *region)
 {
     EACH_OP(op, region) {
-        if (!map_get(&m->live, op)) {
+        if (op->mark != m->live) {
             ir_remove(op);
             continue;
         }
@@ -102,7 +109,7 @@ static void sweep(struct program *p, struct marks *m, struct region *region)
 
 void ir_remove_dead(struct program *p, struct function *function)
 {
-    struct marks m = {0};
+    struct marks m = {.live = ++p->mark_count};
     WALK(op, function->body)
         if (ir_has_effect(op) || op->pinned)
             mark_op(&m, op);

@@ -67,6 +67,7 @@ struct value {
     struct value *replacement; /* see ir_replace() */
     unsigned id;
     unsigned position; /* in def->out or region->params */
+    unsigned mark;     /* of dead.c */
     bool linear;       /* a tangent or an adjoint */
 };
 
@@ -78,7 +79,7 @@ struct op {
     struct region *arm[2];
     struct region *region;
     struct op *previous, *next;
-    unsigned id;
+    unsigned id, mark;
 
     LLVMValueRef source; /* the instruction that it is, or is derived from */
     bool verbatim;       /* it is `source` with other operands, flags and metadata included */
@@ -169,7 +170,7 @@ struct program {
     LLVMTargetDataRef layout;
     LLVMTypeRef i1, i8, i32, i64, ptr;
     VEC(struct function *) functions;
-    unsigned value_count, op_count, region_count;
+    unsigned value_count, op_count, region_count, mark_count;
     struct map constants, lifted;
     struct spaces *spaces; /* see spaces/spaces.h; NULL for plain host code */
     VEC(struct remark) remarks;

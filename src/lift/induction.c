@@ -106,6 +106,8 @@ static bool match(struct builder *b, const struct op *loop, struct value *value,
     if (!operand || !match(b, loop, operand, found))
         return false;
     found->first = advance(b, found->first, amount);
+    found->fits &= value->def->verbatim && value->def->code != LLVMGetElementPtr &&
+                   LLVMGetNSW(value->def->source);
     found->may_wrap |= llvm_is_integer(value->type) && may_wrap(b->p, value->def);
     return true;
 }
@@ -143,7 +145,11 @@ static struct value *passes(struct builder *b, struct progression x, struct test
         return NULL;
     struct value *low = as_integer(b, upwards ? x.first : bound);
     struct value *high = as_integer(b, upwards ? bound : x.first), *one = build_size(b, 1);
-    struct value *distance = build_resize(b, build_binary(b, LLVMSub, high, low), b->p->i64, false);
+    bool exact = x.fits && !x.may_wrap && (unequal || test.is_signed);
+    struct value *distance =
+        exact ? build_binary(b, LLVMSub, build_resize(b, high, b->p->i64, true),
+                             build_resize(b, low, b->p->i64, true))
+              : build_resize(b, build_binary(b, LLVMSub, high, low), b->p->i64, false);
     struct value *stride = build_binary(b, LLVMMul, build_resize(b, x.step, b->p->i64, true),
                                         build_int(b, b->p->i64, upwards ? 1 : -1));
     if (!known)

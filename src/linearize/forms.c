@@ -65,6 +65,7 @@ struct value *known_tags(struct linearizer *l, struct value *address, uint64_t b
     char *tags = NEW_ARRAY(l->p->arena, char, bytes);
     for (uint64_t i = 0; i < bytes; i++) {
         unsigned kinds = cell_kinds(place_cell(place_plus(place, (int64_t)i)));
+        kinds &= kinds & KIND_REAL ? ~(unsigned)KIND_INTEGER : ~0U;
         bool mixed = !kinds || (kinds & KIND_REAL && kinds & (kinds - 1));
         tags[i] = (char)(mixed ? ORIGIN_SHADOW : kinds & KIND_REAL ? tag_of(kinds) : ORIGIN_MIRROR);
     }

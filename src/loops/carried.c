@@ -89,15 +89,70 @@ static void carry_address(struct nest *n, struct op *loop, unsigned position)
     nest_remark(n, body, "only the place of its extreme is kept");
 }
 
-void simplify_carried(struct nest *n)
+/* Whether reload() lacks only a load to start from, which a first iteration would supply. */
+static bool wants_peeling(struct nest *n, const struct op *loop)
 {
-    WALK(op, n->function->body) {
+    enum { LONGEST_PEELED = 120 };
+    const struct region *body = loop->arm[0];
+    unsigned length = 0;
+    EACH_OP(op, body)
+        if (op->arm[0] || op->code == OP_ABANDON || ++length > LONGEST_PEELED)
+            return false;
+    for (unsigned i = 1; loop->counted && i < loop->in.count; i++) {
+        const struct op *next = ir_defined_by(body->yields.at[i], LLVMLoad);
+        const struct poly *address = next ? poly_of(&n->g, next->in.at[0]) : NULL;
+        if (address && next->linear && next->region == body && next->access.object &&
+            !ir_is_undefined(loop->in.at[i]) &&
+            !poly_atom_inside(address, body, body->params.at[0]) && !may_write(n, loop, next))
+            return true;
+    }
+    return false;
+}
+
+static void peel(struct nest *n, struct op *loop)
+{
+    const struct region *body = loop->arm[0];
+    struct builder b = build_before(n->p, loop);
+    struct copier first = {.p = n->p};
+    struct value *count = loop->in.at[0], *one = build_size(&b, 1);
+    EACH(i, body->params)
+        map_put(n->p->arena, &first.copies, body->params.at[i],
+                i ? loop->in.at[i] : build_size(&b, 0));
+    EACH_OP(op, body)
+        copy_op(&first, &b, op);
+    for (unsigned i = 1; i < loop->in.count; i++)
+        loop->in.at[i] = copied(&first, body->yields.at[i]);
+    loop->in.at[0] = build_binary(&b, LLVMSub, count, one);
+    shift_counter(n->p, loop, one);
+    guard_loop(n->p, loop, count);
+}
+
+static void reload_all(struct nest *n, op_list *unsettled)
+{
+    WALK(op, n->function->body)
         for (bool changed = op->code == OP_LOOP; changed && n->budget >= 0;) {
             changed = false;
             for (unsigned i = 1; i < op->in.count; i++)
                 changed |= reload(n, op, i);
         }
+    ir_simplify(n->p, n->function);
+    nest_survey(n, n->function);
+    WALK(op, n->function->body)
+        if (unsettled && op->code == OP_LOOP && wants_peeling(n, op))
+            PUSH(&n->arena, *unsettled, op);
+}
+
+void simplify_carried(struct nest *n)
+{
+    enum { MOST_PEELS = 2 };
+    op_list unsettled = {0};
+    for (unsigned round = 0; !round || unsettled.count; round++) {
+        while (unsettled.count)
+            peel(n, POP(unsettled));
+        nest_survey(n, n->function);
+        reload_all(n, round < MOST_PEELS ? &unsettled : NULL);
+    }
+    WALK(op, n->function->body)
         for (unsigned i = op->code == OP_LOOP ? op->in.count : 0; i-- > 1;)
             carry_address(n, op, i);
-    }
 }

@@ -68,3 +68,13 @@ void shift_counter(struct program *p, struct op *loop, struct value *first)
     old->def = build_op(&b, LLVMAdd, VALUES(counter, first));
     PUSH(p->arena, old->def->out, old);
 }
+
+void guard_loop(struct program *p, struct op *loop, struct value *trips)
+{
+    struct builder b = build_before(p, loop);
+    struct op *branch =
+        build_if(&b, build_compare(&b, LLVMIntNE, loop->in.at[0], build_size(&b, 0)));
+    value_list results = move_into(p, loop, branch->arm[0]);
+    EACH(i, results)
+        merge_as(p, branch, results.at[i], i ? loop->out.at[i] : trips, i ? loop->in.at[i] : trips);
+}

@@ -15,6 +15,9 @@ static const char depends[] = "an iteration may touch memory that another writes
 static bool conflict(const struct touch *x, const struct touch *y)
 {
     unsigned both = x->effects | y->effects;
+    /* A slot of the tape is written once. */
+    if (both == EFFECT_WRITE && x->access.plane == PLANE_TAPE)
+        return false;
     return both != EFFECT_READ && both != EFFECT_ADD && touches_may_overlap(x, y);
 }
 

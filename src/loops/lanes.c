@@ -149,8 +149,5 @@ void lanes_split(struct lanes *l, lanes_builder *build)
     loop->remainder = !l->tests.count && !has_inner_loop(l->body) ? REMAINDER_SHORT : REMAINDER;
     if (!l->body->twin_counter)
         shift_counter(p, loop, done);
-    struct op *rest = build_if(&b, build_compare(&b, LLVMIntNE, loop->in.at[0], zero));
-    value_list results = move_into(p, loop, rest->arm[0]);
-    EACH(i, results)
-        merge_as(p, rest, results.at[i], i ? loop->out.at[i] : count, i ? loop->in.at[i] : count);
+    guard_loop(p, loop, count);
 }

@@ -54,6 +54,9 @@ unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
 LLVMTypeRef accessed_type(const struct op *op);
 /* Whether the call has a form for vectors. */
 bool is_elementwise(const struct op *call);
+bool has_vector_math(const struct lanes *l, const struct op *call);
+/* `feature` is as in "+avx2". */
+bool target_has(LLVMValueRef function, const char *feature);
 
 /* NULL if the iterations may run in any order, given the `tests`; else why not. */
 const char *lanes_find_dependences(struct lanes *l);

@@ -45,7 +45,7 @@ void loops_after_linearizing(struct activities *a)
         struct function *function = a->p->functions.at[i];
         if (!function->active)
             continue;
-        nest_survey(&n, function);
+        n.function = function;
         simplify_carried(&n);
         expand_copies(&n);
         ir_simplify(n.p, function);
@@ -126,8 +126,7 @@ void loops_after_planning(struct activities *a, const struct settings *settings)
         jam_loops(&n, function->body);
         ir_simplify(n.p, function);
     }
-    if (a->request->mode != MODE_TANGENT)
-        vectorize_all(&n, false);
+    vectorize_all(&n, false);
     EACH(i, a->p->functions)
         WALK(op, a->p->functions.at[i]->body)
             if (op->arm[0] && op->arm[0]->releases && uses_tape(op->arm[0]))

@@ -1,6 +1,7 @@
 /* Which loops are run in lanes. Before planning these are reductions, with whatever loops they
  * hold: LLVM vectorises innermost loops only. Afterwards they are the innermost loops of the
- * reverse sweep, which LLVM does not know may run upwards, or that their accumulations commute. */
+ * reverse sweep, which LLVM does not know may run upwards, or that their accumulations commute, and
+ * those that call libm or write the tape, whose many arrays LLVM would have to test. */
 #include "loops/lanes.h"
 
 #include "analysis/calls.h"
@@ -101,9 +102,10 @@ static struct cost op_cost(const struct lanes *l, const struct op *op)
         return (struct cost){0.1, 0.1};
     if (!lanes_vary(l, op->out.at[0]))
         return (struct cost){1, 1};
-    if (ir_calls_library(op) && !(l->n->settings->vector_math && is_elementwise(op)))
+    if (ir_calls_library(op) && !has_vector_math(l, op))
         return (struct cost){CALL_COST, (CALL_COST + 1.0) * l->width};
-    return (struct cost){1, registers};
+    return ir_calls_library(op) ? (struct cost){CALL_COST, CALL_COST * registers}
+                                : (struct cost){1, registers};
 }
 
 /* A branch that the lanes disagree on is taken to be rare, and to be taken by few at a time. */
@@ -124,16 +126,19 @@ static struct cost region_cost(const struct lanes *l, const struct region *regio
     return total;
 }
 
-static unsigned register_bytes(LLVMValueRef function)
+bool target_has(LLVMValueRef function, const char *feature)
 {
     static const char key[] = "target-features";
     unsigned length = 0;
     LLVMAttributeRef features =
         LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
     const char *text = features ? LLVMGetStringAttributeValue(features, &length) : "";
-    return memmem(text, length, "+avx512f", strlen("+avx512f")) ? 64
-           : memmem(text, length, "+avx", strlen("+avx"))       ? 32
-                                                                : 16;
+    return memmem(text, length, feature, strlen(feature));
+}
+
+static unsigned register_bytes(LLVMValueRef function)
+{
+    return target_has(function, "+avx512f") ? 64 : target_has(function, "+avx") ? 32 : 16;
 }
 
 static void choose_width(struct lanes *l, bool nested)
@@ -204,6 +209,14 @@ static bool vectorize(struct nest *n, struct op *loop, bool outer)
     return !why;
 }
 
+static bool defeats_llvm(const struct region *body)
+{
+    WALK(op, body)
+        if (ir_calls_library(op) || (op->code == LLVMStore && op->access.plane == PLANE_TAPE))
+            return true;
+    return false;
+}
+
 static bool carries_tangent(const struct op *loop)
 {
     EACH(i, loop->out)
@@ -219,7 +232,7 @@ void vectorize_loops(struct nest *n, struct region *region, bool outer)
         const struct region *body = op->arm[0];
         bool candidate = op->code == OP_LOOP && op->counted && !op->remainder &&
                          (outer ? body->fused || (tangents && carries_tangent(op))
-                                : body->twin && !has_inner_loop(body));
+                                : (body->twin || defeats_llvm(body)) && !has_inner_loop(body));
         if (candidate && vectorize(n, op, outer))
             continue;
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)

@@ -29,10 +29,11 @@ struct value *join_lanes(struct widener *w, struct value **parts, unsigned count
         return parts[0];
     struct value *x = join_lanes(w, parts, count / 2),
                  *y = join_lanes(w, parts + count / 2, count / 2);
-    int *mask = NEW_ARRAY(w->b.p->arena, int, count);
-    for (unsigned i = 0; i < count; i++)
+    unsigned lanes = 2 * llvm_lanes(x->type);
+    int *mask = NEW_ARRAY(w->b.p->arena, int, lanes);
+    for (unsigned i = 0; i < lanes; i++)
         mask[i] = (int)i;
-    return build_shuffle(&w->b, x, y, mask, LLVMVectorType(parts[0]->type, count));
+    return build_shuffle(&w->b, x, y, mask, LLVMVectorType(llvm_scalar_type(x->type), lanes));
 }
 
 struct value *sum_of_lanes(struct widener *w, struct value *vector)
@@ -73,6 +74,8 @@ struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide
 static struct value *widen_call(struct widener *w, const struct op *op)
 {
     struct value **in = NEW_ARRAY(w->b.p->arena, struct value *, MAX(op->in.count, w->l->width));
+    if (has_vector_math(w->l, op))
+        return widen_vector_math(w, op);
     if (is_elementwise(op)) {
         EACH(i, op->in)
             in[i] = wide(w, op->in.at[i]);

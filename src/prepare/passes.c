@@ -12,7 +12,15 @@
 enum { LEAST_THRESHOLD = 100, MOST_THRESHOLD = 5000, INLINING_BUDGET = 20000000 };
 enum { LIBRARY_FACTOR = 4 };
 /* In instructions. The loop passes and GVN take more than linear time on longer functions. */
-enum { LONG_FUNCTION = 12000 };
+enum { LONG_FUNCTION = 12000, MOST_MEMBERS = 128 };
+
+/* SROA takes time quadratic in the list of members that a struct's copy carries. */
+static void drop_long_layout(LLVMValueRef call)
+{
+    LLVMValueRef members = llvm_metadata(call, "tbaa.struct");
+    if (members && LLVMGetMDNodeNumOperands(members) > 3 * MOST_MEMBERS)
+        LLVMSetMetadata(call, llvm_metadata_kind(call, "tbaa.struct"), NULL);
+}
 
 static unsigned count_instructions(LLVMValueRef function, unsigned *calls)
 {
@@ -42,10 +50,8 @@ static void allow_inlining(struct scratch *s, LLVMValueRef function, unsigned th
 static void simplify_loops(LLVMValueRef function)
 {
     unsigned calls = 0;
-    if (count_instructions(function, &calls) > LONG_FUNCTION) {
-        llvm_run_function_passes(function, "loop(loop-rotate),simplifycfg");
+    if (count_instructions(function, &calls) > LONG_FUNCTION)
         return;
-    }
     /* Inputs are best made without unrolling, which leaves a ban on it in each loop. Short loops of
      * fixed length must go all the same, or their arrays stay in memory. */
     EACH_BLOCK(block, function)
@@ -62,8 +68,12 @@ static void simplify_loops(LLVMValueRef function)
 void prepare_simplify(struct scratch *s, bool optimize)
 {
     unsigned calls = 1;
-    EACH_FUNCTION(function, s->module)
+    EACH_FUNCTION(function, s->module) {
         count_instructions(function, &calls);
+        EACH_USE(use, function)
+            if (LLVMGetIntrinsicID(function))
+                drop_long_layout(LLVMGetUser(use));
+    }
     EACH_FUNCTION(function, s->module)
         if (!LLVMIsDeclaration(function))
             allow_inlining(s, function,
