@@ -268,7 +268,9 @@ static void judge_snapshot(struct timeline *s, struct op *snapshot)
     const struct object *object = snapshot->source_access.object;
     load.access = snapshot->source_access;
     load.out = snapshot->in;
-    struct span window = window_of(s, &load);
+    struct span window = snapshot->region->undone_by
+                             ? window_of(s, &load)
+                             : (struct span){s->ops[snapshot->id].first, UINT_MAX};
     snapshot->reloadable = !is_overwritten(s, &load, window);
     EACH(i, object->cells)
         snapshot->reloadable &= !happens(&s->writes, object->cells.at[i], window);
@@ -289,7 +291,8 @@ void memory_find_reloadable(struct activities *a)
                 record_op(&s, op);
     EACH(i, p->functions)
         WALK(op, p->functions.at[i]->body) {
-            if (is_snapshot(op) && op->region->undone_by)
+            if (is_snapshot(op) &&
+                (op->region->undone_by || op->region == p->functions.at[0]->body))
                 judge_snapshot(&s, op);
             if (op->code != LLVMLoad || op->linear || !op->access.object || ir_has_effect(op) ||
                 !op->region->undone_by)

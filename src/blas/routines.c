@@ -59,7 +59,7 @@ static const struct step triangular_solve[] = {
  * diagonal (Murray, "Differentiation of the Cholesky decomposition", 2016). */
 static const struct step cholesky[] = {
     CALL, SCALE("A", '!'), ADD("W", '1', "A~"), SOLVE("W", "A"), SOLVE("W'", "A"), SCALE("W=", 'h'),
-    SCALE("A", '0'), PRODUCT("A", '1', "A", "W["), END};
+    SCALE("W'<", '0'), MULTIPLY("W", '1', "A"), COPY("A", "W"), END};
 
 /* L Z = C and L' X = Z. */
 static const struct step cholesky_solve[] = {
