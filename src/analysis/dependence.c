@@ -132,6 +132,12 @@ static bool from_float(struct activities *a, struct value *value, unsigned depth
     double number;
     if (value->constant)
         return ir_real(value, &number) && (number == 0 || isnormal(number));
+    const struct op *loop = op ? ir_defined_by(value, OP_LOOP) : value->region->owner;
+    if (loop && depth && llvm_is_float(value->type)) {
+        struct value *first = loop->in.at[value->position];
+        return (ir_is_undefined(first) || from_float(a, first, depth / 2)) &&
+               from_float(a, loop->arm[0]->yields.at[value->position], depth / 2);
+    }
     if (llvm_is_float(value->type) && (!op || types_value(a->t, value).object->typed))
         return true;
     if (!op || !depth)

@@ -2,6 +2,8 @@
  * sweep each would chain the iterations together, and have to be cached. */
 #include "loops/nest.h"
 
+#include "ir/simplify.h"
+
 enum { LOOK_BACK = 256 };
 
 static bool may_write(struct nest *n, const struct op *op, const struct op *load)
