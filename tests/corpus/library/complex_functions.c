@@ -46,14 +46,25 @@ FUNCTION(casinh, z)
 FUNCTION(cacosh, z)
 FUNCTION(catanh, z)
 
-#define OPERATORS(real) {IN_QUADRANTS(real, z * w + w / z)}
+#define OPERATORS(real) IN_QUADRANTS(real, z *w + w / z)
 
 FLOAT_CASE(operators_in_float)
-OPERATORS(float) CASE(operators_in_double) OPERATORS(double) CASE(operators_in_long_double)
-    OPERATORS(long double)
+{
+    OPERATORS(float);
+}
 
-    // Central differences give a cone the slope of zero at its tip.
-    CASE(at_zero)
+CASE(operators_in_double)
+{
+    OPERATORS(double);
+}
+
+CASE(operators_in_long_double)
+{
+    OPERATORS(long double);
+}
+
+// Central differences give a cone the slope of zero at its tip.
+CASE(at_zero)
 {
     double at[N];
     check_fill(at, N, 0.5, 1.5, 1);
