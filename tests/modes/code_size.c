@@ -10,6 +10,10 @@
 
 #include <stdlib.h>
 
+#ifndef WIDTH
+#define WIDTH 4
+#endif
+
 extern int enzyme_width, enzyme_dupv;
 void __enzyme_autodiff(void *, ...);
 
