@@ -24,17 +24,31 @@ bool fixed_points_exist(const struct program *p)
     return false;
 }
 
-function_list fixed_functions(struct program *p, struct function *step)
+/* The functions that `root` leads to, short of those in `seen`, which gains them. */
+static function_list called_from(struct program *p, struct function *root, struct map *seen)
 {
     function_list found = {0};
-    struct map seen = {0};
-    PUSH(p->arena, found, step);
-    map_add(p->arena, &seen, step);
+    PUSH(p->arena, found, root);
+    map_add(p->arena, seen, root);
     EACH(i, found)
         WALK(op, found.at[i]->body)
-            if (op->callee && op->callee->active && map_add(p->arena, &seen, op->callee))
+            if (op->callee && op->callee->active && map_add(p->arena, seen, op->callee))
                 PUSH(p->arena, found, op->callee);
     return found;
+}
+
+function_list fixed_functions(struct program *p, struct function *step)
+{
+    return called_from(p, step, &(struct map){0});
+}
+
+/* Those that run nowhere but in the step. */
+static function_list own_functions(struct program *p, struct function *step)
+{
+    struct map others = {0};
+    map_add(p->arena, &others, step);
+    called_from(p, p->functions.at[0], &others);
+    return called_from(p, step, &others);
 }
 
 static void add_reachable(struct arena *arena, struct map *set, struct object *object)
@@ -72,28 +86,26 @@ static bool leaves_pointer(struct activities *a, const struct map *lasting, cons
     return false;
 }
 
-/* A container that is assigned to stores the pointers that it already has, so the run must tell. A
- * callee may be called from elsewhere too. */
-static bool can_guard(const struct op *step, const struct op *op)
+/* A container that is assigned to stores the pointers that it already has, so the run must tell. */
+static void guard(struct program *p, struct op *store)
 {
-    return op->code == LLVMStore && op->region->function == step->callee;
+    struct builder b = build_before(p, store);
+    struct value *stored = store->in.at[0];
+    LLVMTypeRef bits = LLVMIntTypeInContext(p->context, 8 * ir_bytes(p, stored->type));
+    struct value *old = build_load(&b, bits, store->in.at[1], store->align);
+    build_stop(
+        &b, build_compare(&b, LLVMIntNE, old, build_reinterpret(&b, stored, bits)),
+        arena_printf(p->arena, "%s: %s", diag_place(p->arena, store->source), moves_pointer));
 }
 
 void fixed_guard_pointers(struct activities *a, const struct op *step)
 {
     struct map lasting = lasting_objects(a, step);
-    WALK(op, step->callee->body) {
-        if (!can_guard(step, op) || !leaves_pointer(a, &lasting, op))
-            continue;
-        struct builder b = build_before(a->p, op);
-        struct value *stored = op->in.at[0];
-        LLVMTypeRef bits = LLVMIntTypeInContext(a->p->context, 8 * ir_bytes(a->p, stored->type));
-        build_stop(&b,
-                   build_compare(&b, LLVMIntNE, build_load(&b, bits, op->in.at[1], op->align),
-                                 build_reinterpret(&b, stored, bits)),
-                   arena_printf(a->p->arena, "%s: %s", diag_place(a->p->arena, op->source),
-                                moves_pointer));
-    }
+    function_list functions = own_functions(a->p, step->callee);
+    EACH(i, functions)
+        WALK(op, functions.at[i]->body)
+            if (op->code == LLVMStore && leaves_pointer(a, &lasting, op))
+                guard(a->p, op);
 }
 
 static bool has_own_tape(const struct op *call)
@@ -110,12 +122,12 @@ static bool has_own_tape(const struct op *call)
     return false;
 }
 
-static const char *check_op(struct activities *a, const struct map *lasting, const struct op *step,
-                            const struct op *op)
+static const char *check_op(struct activities *a, const struct map *lasting, const struct op *op,
+                            bool guarded)
 {
     if (op->forks)
         return "the step of a fixed point may not hold a parallel region";
-    if (leaves_pointer(a, lasting, op) && !can_guard(step, op))
+    if (leaves_pointer(a, lasting, op) && !(guarded && op->code == LLVMStore))
         return moves_pointer;
     if (ir_calls(op, FIXED_WATCH) && types_pointee(a->t, op->in.at[WATCH_ADDRESS]).object->dynamic)
         return "the state of a fixed point needs a shadow, and must be floats of one type";
@@ -133,10 +145,14 @@ static const char *check_step(struct activities *a, const struct op *step)
     if (step->catches || step->region->function->threaded || a->p->spaces)
         return "a fixed point may not be under a handler, in a parallel region or on a device";
     struct map lasting = lasting_objects(a, step);
-    function_list functions = fixed_functions(a->p, step->callee);
+    function_list functions = fixed_functions(a->p, step->callee),
+                  own = own_functions(a->p, step->callee);
+    struct map guarded = {0};
+    EACH(i, own)
+        map_add(a->p->arena, &guarded, own.at[i]);
     EACH(i, functions)
         WALK(op, functions.at[i]->body) {
-            const char *why = check_op(a, &lasting, step, op);
+            const char *why = check_op(a, &lasting, op, map_get(&guarded, functions.at[i]));
             if (why)
                 return why;
         }
