@@ -104,7 +104,7 @@ static const struct new_intrinsic {
     {"llvm.fake.use", 20, drop},
     {"llvm.sincos.* llvm.m[ai][xn]imumnum.*", 20, NULL},
     {"llvm.modf.* llvm.sincospi.* llvm.nvvm.barrier.cta.*", 21, NULL},
-    {"llvm.lifetime.start.p* llvm.lifetime.end.p*", 22, drop},
+    {"llvm.lifetime.*", 22, drop},
     {"llvm.masked.load.* llvm.masked.store.* llvm.masked.gather.* llvm.masked.scatter.*", 22,
      pass_alignment},
 };

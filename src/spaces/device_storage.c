@@ -151,8 +151,6 @@ static const char *lower_op(const struct job *job, struct op *op)
 {
     struct builder b = build_before(job->p, op);
     bool segment = op->code == OP_ZERO || op->code == OP_COPY || op->code == OP_DRAIN;
-    if (device_check_linear(job, op))
-        return device_check_linear(job, op);
     if (op->code == LLVMCall && op->callee && op->callee->active)
         return "recursion and indirect calls of active functions are not supported on a device";
     if (ir_calls(op, "adcc_digamma"))
@@ -161,7 +159,7 @@ static const char *lower_op(const struct job *job, struct op *op)
         op->in.at[i] = device_generic(&b, op->in.at[i]);
     if (op->code == LLVMCall && op->pure && !op->verbatim)
         device_retarget_math(job->p, op);
-    return NULL;
+    return device_check_linear(job, op);
 }
 
 const char *device_lower(struct job *job)

@@ -8,19 +8,21 @@
 #include "spaces/julia.h"
 #include "spaces/spaces.h"
 
-typedef VEC(struct op *) op_list;
+struct callers {
+    VEC(struct op *) calls;
+};
 
-static const op_list *callers_of(struct program *p, const struct function *callee)
+static const struct callers *callers_of(struct program *p, const struct function *callee)
 {
     struct spaces *s = p->spaces;
     if (!s->callers) {
-        op_list *callers = s->callers = NEW_ARRAY(p->arena, op_list, p->functions.count);
+        s->callers = NEW_ARRAY(p->arena, struct callers, p->functions.count);
         EACH(i, p->functions)
             WALK(op, p->functions.at[i]->body)
                 if (op->code == LLVMCall && op->callee && p->functions.at[i]->active)
-                    PUSH(p->arena, callers[op->callee->id], op);
+                    PUSH(p->arena, s->callers[op->callee->id].calls, op);
     }
-    return (const op_list *)s->callers + callee->id;
+    return &s->callers[callee->id];
 }
 
 static struct builder build_after_value(struct program *p, const struct value *value)
@@ -48,9 +50,9 @@ static void root_sources(struct program *p, const struct value *pointer)
         EACH(i, op->in)
             root(p, op->in.at[i]);
     } else {
-        const op_list *calls = callers_of(p, pointer->region->function);
-        EACH(i, *calls)
-            root(p, calls->at[i]->in.at[position]);
+        const struct callers *callers = callers_of(p, pointer->region->function);
+        EACH(i, callers->calls)
+            root(p, callers->calls.at[i]->in.at[position]);
     }
 }
 
@@ -223,7 +225,8 @@ bool roots_finish(struct program *p)
         struct builder b = build_at_start(p, p->functions.at[0]->body);
         build_runtime(&b, "adcc_gc_open", VALUES(build_tape(&b)));
     }
-    bool taped = spaces_use_tape(p);
+    /* With a personality, the entry is left by unwinding, and its caller closes the tape. */
+    bool taped = spaces_use_tape(p) && !LLVMHasPersonalityFn(p->functions.at[0]->source);
     EACH(i, p->functions)
         if (taped && p->functions.at[i]->active)
             close_before_throws(p, p->functions.at[i]);

@@ -18,7 +18,7 @@ struct spaces {
 
     /* Of roots.c. */
     struct map rooted, addresses;
-    void *callers;
+    struct callers *callers; /* by function */
     bool has_roots;
 };
 

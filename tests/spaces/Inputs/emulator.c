@@ -155,11 +155,11 @@ struct kernel {
     void (*tangent)(const double *x, double *dx, double *y, double *dy, double a, double da, int n);
 };
 
+/* clang-format off */
 #define KERNELS(X)                                                                                 \
-    X(elementwise, true)                                                                           \
-    X(stencil, false)                                                                              \
-    X(lookup, false)                                                                               \
+    X(elementwise, true) X(owned, false) X(tree, false) X(stencil, false) X(lookup, false)         \
     X(nbody, true) X(warps, false) X(structs, false) X(repeated, false) X(marked, false)
+/* clang-format on */
 #define DECLARE(name, converges) void name(), name##_gradient(), name##_tangent();
 #define ROW(name, converges) {#name, converges, name, name##_gradient, name##_tangent},
 KERNELS(DECLARE)

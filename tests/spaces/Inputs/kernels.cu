@@ -15,6 +15,28 @@ KERNEL elementwise(const double *x, double *y, double a, int n)
         y[i] = a * MATH(sin)(x[i]) + MATH(pow)(x[i], a) * MATH(tanh)(y[i]);
 }
 
+// One thread owns each element of each array.
+KERNEL owned(const double *x, double *y, double, int)
+{
+    int i = INDEX;
+    y[i] = x[i] * x[i];
+}
+
+// A reduction in a tree, whose threads part and meet again at each level.
+KERNEL tree(const double *x, double *y, double a, int n)
+{
+    SHARED double partial[64];
+    int t = THREAD;
+    partial[t] = x[INDEX] * a;
+    for (int half = n / 4; half; half /= 2) {
+        BARRIER();
+        if (t < half)
+            partial[t] = 0.5 * partial[t] * partial[t + half] + 0.25;
+    }
+    if (!t)
+        atomic_add(y, partial[0]);
+}
+
 // Two steps in shared memory, the second of which overwrites what the first has read.
 INLINE void smooth(const double *x, double *y, double a, int n)
 {

@@ -42,8 +42,9 @@ function copies(v)
     w[1] * w[4]
 end
 
+"The references lie outside their Memory, which is old by the time that they are stored."
 function nested(v)
-    rows = Vector{Vector{Float64}}(undef, 2)
+    rows = Vector{Vector{Float64}}(undef, 400 + length(v))
     for step in 1:4
         rows[mod1(step, 2)] = (step > 1 ? rows[mod1(step - 1, 2)] : v) .* v
         sweep()
