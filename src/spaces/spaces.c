@@ -110,12 +110,11 @@ static const char *host_feature(const struct job *job)
 const char *spaces_admit(const struct job *job)
 {
     struct program *p = job->p;
-    enum platform platform = spaces_platform(p->module);
     const char *triple = LLVMGetTarget(p->module), *objection = NULL;
     if (starts_with(triple, "spir") || starts_with(triple, "r600"))
         return arena_printf(p->arena, "device code for '%s' is not supported", triple);
     if (device_is_target(p->module)) {
-        follow_rules(p, platform);
+        follow_rules(p, spaces_platform(p->module));
         if ((objection = device_admit(job)))
             return objection;
     }
