@@ -8,7 +8,7 @@
 
 /* The primal's share of a sweep costs about as much as PRIMAL_LANES lanes, and a reverse sweep as
  * much as REVERSE_COST forward ones. */
-enum { PRIMAL_LANES = 12, REVERSE_COST = 2, LINE = 64 };
+enum { PRIMAL_LANES = 12, REVERSE_COST = 2, LINE = 64, BLOCK = 256 };
 
 struct tape *adcc_tape_open(void);
 void adcc_tape_close(struct tape *tape);
@@ -52,19 +52,37 @@ static inline INLINE struct steps steps_of(const struct swept *array, uint64_t l
     return interleaved ? (struct steps){lanes, 1} : (struct steps){1, array->length};
 }
 
-#define GATHER(type)                                                                               \
-    for (uint64_t i = 0; i < length; i++)                                                          \
-        for (uint64_t lane = 0; lane < lanes; lane++)                                              \
-            ((type *)to)[i * put.element + lane * put.lane] =                                      \
-                ((const type *)from)[i * got.element + lane * got.lane];
-
-static inline INLINE void gather(char *restrict to, struct steps put, const char *restrict from,
-                                 struct steps got, uint64_t length, uint64_t lanes, uint64_t size)
+static inline INLINE void move(char *to, uint64_t i, const char *from, uint64_t j, uint64_t size)
 {
     if (size == sizeof(float))
-        GATHER(float)
+        ((float *)to)[i] = ((const float *)from)[j];
     else
-        GATHER(double)
+        ((double *)to)[i] = ((const double *)from)[j];
+}
+
+static inline INLINE void gather_columns(char *restrict to, uint64_t columns,
+                                         const char *restrict from, struct steps got,
+                                         uint64_t length, uint64_t lanes, uint64_t size)
+{
+    /* Left to itself, LLVM vectorises across the rows, with scatters. */
+#pragma clang loop vectorize(disable)
+    for (uint64_t i = 0; i < length; i++)
+        for (uint64_t lane = 0; lane < lanes; lane++)
+            move(to, i * columns + lane, from, i * got.element + lane * got.lane, size);
+}
+
+/* A block at a time, which stays in the cache while each row takes its lane. */
+static inline INLINE void gather_rows(char *restrict to, const char *restrict from,
+                                      struct steps got, uint64_t length, uint64_t lanes,
+                                      uint64_t size)
+{
+    for (uint64_t first = 0; first < length; first += BLOCK) {
+        uint64_t end = length - first < BLOCK ? length : first + BLOCK;
+        for (uint64_t lane = 0; lane < lanes; lane++)
+#pragma clang loop vectorize(disable)
+            for (uint64_t i = first; i < end; i++)
+                move(to, lane * length + i, from, i * got.element + lane * got.lane, size);
+    }
 }
 
 static inline INLINE void reset(const struct swept *array, uint64_t lanes)
@@ -93,13 +111,15 @@ INLINE bool adcc_sweeps_next(struct sweeps *s, uint64_t reverse, uint64_t lanes,
     struct steps seeds = steps_of(from, lanes, reverse ? output_interleaved : input_interleaved);
     struct steps got = steps_of(to, lanes, reverse ? input_interleaved : output_interleaved);
     uint64_t directions = s->direction ? 1 : from->length, first = s->seeded - lanes;
-    struct steps put = reverse ? (struct steps){1, to->length} : (struct steps){directions, 1};
-    if (s->seeded && s->seeded <= directions)
-        gather(s->result + first * put.lane * s->size, put, to->shadow, got, to->length, lanes,
-               s->size);
+    uint64_t used = s->seeded <= directions ? lanes : directions - first;
+    if (s->seeded && reverse)
+        gather_rows(s->result + first * to->bytes, to->shadow, got, to->length, used, s->size);
+    else if (s->seeded && used == lanes) /* a constant */
+        gather_columns(s->result + first * s->size, directions, to->shadow, got, to->length, lanes,
+                       s->size);
     else if (s->seeded)
-        gather(s->result + first * put.lane * s->size, put, to->shadow, got, to->length,
-               directions - first, s->size);
+        gather_columns(s->result + first * s->size, directions, to->shadow, got, to->length, used,
+                       s->size);
     if (s->seeded && s->seeded >= directions) {
         adcc_tape_close(s->tape);
         return false;

@@ -36,6 +36,11 @@ bool vector_is_interleaved(const struct widener *w, const struct value *value)
            !class_of(facts_of(w, value))->apart;
 }
 
+bool vector_can_last(const struct widener *w, const struct value *mirror)
+{
+    return !class_of(facts_of(w, mirror))->repeats;
+}
+
 bool vector_allocates(const struct widener *w, const struct op *op)
 {
     if (op->next && is_snapshot(op->next))
@@ -153,6 +158,7 @@ static void unite(struct lane_facts *x, struct lane_facts *y)
     if (x == y)
         return;
     y->apart |= x->apart;
+    y->repeats |= x->repeats;
     x->parent = y;
 }
 
@@ -249,6 +255,8 @@ static bool constrain(struct widener *w, const struct op *op)
 static void constrain_function(struct widener *w, const struct function *f)
 {
     WALK(op, f->body) {
+        if (vector_allocates(w, op) && (f->id || op->region->loop_depth))
+            class_of(facts_of(w, op->out.at[0]))->repeats = true;
         if (each_flow(w, op, join) || !vector_has_lanes(w, op) || constrain(w, op))
             continue;
         EACH(i, op->in)

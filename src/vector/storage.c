@@ -81,6 +81,9 @@ static struct value *allocate(struct widener *w, const struct op *op, struct val
     if (ir_calls(op, "adcc_tape_allocate"))
         return build_call(b, op->target, VALUES(op->in.at[0], bytes, build_size(b, LINE)))
             ->out.at[0];
+    /* The tape keeps its pages from one call to the next. */
+    if (vector_can_last(w, op->out.at[0]))
+        return build_reserve(b, bytes, LINE);
     return build_runtime(b, "adcc_lanes_allocate", VALUES(bytes));
 }
 
@@ -103,17 +106,20 @@ void vector_widen_block(struct widener *w, struct op *op)
 
 void vector_widen_free(struct widener *w, struct op *call)
 {
-    if (call_frees_later(call) && vector_is_interleaved(w, call->in.at[2])) {
-        call->in.at[1] = ir_constant(w->p, runtime_function(w->p, "adcc_lanes_free"));
-        return;
-    }
+    struct value *block = NULL;
     EACH(i, call->in)
-        if (vector_is_interleaved(w, call->in.at[i])) {
-            build_runtime(&w->b, "adcc_lanes_free", VALUES(vector_current(w, call->in.at[i])));
-            ir_remove(call);
-            return;
-        }
-    vector_repeat(w, call);
+        if (vector_is_interleaved(w, call->in.at[i]))
+            block = call->in.at[i];
+    if (!block) {
+        vector_repeat(w, call);
+    } else if (vector_can_last(w, block)) {
+        ir_remove(call);
+    } else if (call_frees_later(call)) {
+        call->in.at[1] = ir_constant(w->p, runtime_function(w->p, "adcc_lanes_free"));
+    } else {
+        build_runtime(&w->b, "adcc_lanes_free", VALUES(vector_current(w, block)));
+        ir_remove(call);
+    }
 }
 
 static struct value *byte_offset(struct builder *b, const struct op *gep)

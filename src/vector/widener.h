@@ -14,6 +14,7 @@ struct lane_facts {
     /* Mirrors that may point into the same block form a class, which has one layout. */
     struct lane_facts *parent;
     bool apart;
+    bool repeats; /* one of its blocks may be allocated again and again */
 };
 
 struct widener {
@@ -30,6 +31,8 @@ struct widener {
 void vector_find_layouts(struct widener *w, struct boundary boundary);
 bool vector_varies(const struct widener *w, const struct value *value);
 bool vector_is_interleaved(const struct widener *w, const struct value *value);
+/* Whether an interleaved block can wait for the tape to be closed, in place of being freed. */
+bool vector_can_last(const struct widener *w, const struct value *mirror);
 /* Whether the operation has work to do in each lane. */
 bool vector_has_lanes(const struct widener *w, const struct op *op);
 /* Whether it allocates a shadow. */

@@ -11,6 +11,15 @@ from timing import Row, measure
 from toolchain import COMPILERS, HERE, Adcc, Enzyme, Tool
 
 FIGURES = ["forward", "reverse", "hvp", "jacobian"]
+SIZES = ["small", "large"]
+
+
+class EnzymeWithConstantGlobals(Enzyme):
+    """The kernels keep their data in globals. Without this option, about half of Enzyme's second
+    derivatives crash or hang."""
+
+    def compile(self, kernel: Path, flags: list[str], folder: Path) -> None:
+        super().compile(kernel, [*flags, "-mllvm", "-enzyme-globals-default-inactive=1"], folder)
 
 
 def measure_as(header: str, tools: list[Tool], kernel: Path, mode: str,
@@ -35,7 +44,8 @@ def compare(figure: str, kernel: Path,
         one = measure([adcc], kernel, figure, options.sizes, options.rounds)
         eight = measure_as("lanes.h", [adcc], kernel, figure, options)
         return [(a.size, seconds(a, "adcc"), seconds(b, "adcc")) for a, b in zip(one, eight)]
-    tools: list[Tool] = [adcc, *([Enzyme(options.enzyme.resolve())] if options.enzyme else [])]
+    tools: list[Tool] = [adcc]
+    tools += [EnzymeWithConstantGlobals(options.enzyme.resolve())] if options.enzyme else []
     return [(row.size, seconds(row, "adcc"), seconds(row, "Enzyme"))
             for row in measure_as(f"{figure}.h", tools, kernel, "reverse", options)]
 
@@ -45,7 +55,8 @@ def report(figure: str, options: argparse.Namespace) -> None:
     columns = "1 lane ms | 8 lanes ms" if lanes else "adcc ms | Enzyme ms"
     print(f"\n| {figure} | Size | {columns} | Ratio |\n|---|---|---|---|---|")
     ratios = []
-    for kernel in sorted((HERE / ("jacobians" if figure == "jacobian" else options.suite)).iterdir()):
+    suite = HERE / ("jacobians" if figure == "jacobian" else options.suite)
+    for kernel in sorted(suite.iterdir()):
         if kernel.suffix not in COMPILERS or (options.names and kernel.stem not in options.names):
             continue
         for size, base, other in compare(figure, kernel, options):
@@ -64,7 +75,7 @@ def main() -> None:
     parser.add_argument("--enzyme", type=Path, help="a ClangEnzyme-NN.so")
     parser.add_argument("--figures", nargs="+", choices=FIGURES, default=FIGURES)
     parser.add_argument("--suite", choices=["kernels", "fresh"], default="fresh")
-    parser.add_argument("--sizes", nargs="+", choices=["small", "large"], default=["small", "large"])
+    parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--names", nargs="+", help="only these kernels")
     options = parser.parse_args()

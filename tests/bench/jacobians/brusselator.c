@@ -1,10 +1,10 @@
 // Square: the right-hand side of a reaction and diffusion system on a ring.
-static void shape(int large, int *n, int *m)
+void shape(int large, int *n, int *m)
 {
     *n = *m = large ? 800 : 64;
 }
 
-static void map(const double *x, double *y, int n, int m)
+void map(const double *x, double *y, int n, int m)
 {
     int cells = n / 2;
     const double *u = x, *v = x + cells;

@@ -4,13 +4,13 @@
 
 enum { FEATURES = 32 };
 
-static void shape(int large, int *n, int *m)
+void shape(int large, int *n, int *m)
 {
     *m = large ? 16 : 8;
     *n = (large ? 256 : 24) * (FEATURES + *m);
 }
 
-static void map(const double *x, double *y, int n, int m)
+void map(const double *x, double *y, int n, int m)
 {
     int units = n / (FEATURES + m);
     const double *second = x + units * FEATURES;

@@ -1,13 +1,13 @@
 // Tall: a spectrum as a sum of Gaussian peaks, by their heights, places and widths.
 #include <math.h>
 
-static void shape(int large, int *n, int *m)
+void shape(int large, int *n, int *m)
 {
     *n = large ? 48 : 15;
     *m = large ? 4000 : 200;
 }
 
-static void map(const double *x, double *y, int n, int m)
+void map(const double *x, double *y, int n, int m)
 {
     for (int i = 0; i < m; i++) {
         double sum = 0;

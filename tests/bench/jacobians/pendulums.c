@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void shape(int large, int *n, int *m)
+void shape(int large, int *n, int *m)
 {
     *n = *m = large ? 128 : 16;
 }
 
-static void map(const double *x, double *y, int n, int m)
+void map(const double *x, double *y, int n, int m)
 {
     int count = n / 2;
     double *angle = malloc(n * sizeof *angle), *speed = angle + count;

@@ -1,13 +1,13 @@
 // Tall and dense: the potential of point charges at probes along a spiral, by the charges' places.
 #include <math.h>
 
-static void shape(int large, int *n, int *m)
+void shape(int large, int *n, int *m)
 {
     *n = large ? 120 : 24;
     *m = large ? 600 : 60;
 }
 
-static void map(const double *x, double *y, int n, int m)
+void map(const double *x, double *y, int n, int m)
 {
     for (int i = 0; i < m; i++) {
         double probe[3] = {2 * cos(0.1 * i), 2 * sin(0.1 * i), (double)i / m}, sum = 0;

@@ -40,5 +40,6 @@ double bench_primal(const double *x)
 
 void bench_gradient(const double *x, double *dx)
 {
-    __enzyme_fwddiff((void *)kernel_gradient, enzyme_dup, x, hvp_direction, enzyme_dup, hvp_gradient, dx);
+    __enzyme_fwddiff((void *)kernel_gradient, enzyme_dup, x, hvp_direction, enzyme_dup,
+                     hvp_gradient, dx);
 }

@@ -8,7 +8,8 @@ extern int enzyme_width;
 static double *spare[LANES - 1];
 
 #define WIDE(x, dx)                                                                                \
-    enzyme_width, LANES, enzyme_dup, x, spare[0], spare[1], spare[2], spare[3], spare[4], spare[5], spare[6], dx
+    enzyme_width, LANES, enzyme_dup, x, spare[0], spare[1], spare[2], spare[3], spare[4],          \
+        spare[5], spare[6], dx
 
 #undef DIFFERENTIATE
 #ifdef BENCH_FORWARD
