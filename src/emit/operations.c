@@ -92,13 +92,19 @@ static LLVMValueRef is_zero(struct emitter *e, LLVMValueRef x)
     return LLVMBuildFCmp(e->builder, LLVMRealUEQ, x, LLVMConstNull(LLVMTypeOf(x)), "");
 }
 
-/* Zeroing the factor, and not the product, leaves the product free to join a sum. A derivative that
+/* Zeroing the factor, and not the product, leaves the product free to join a sum, unless the
+ * processor can mask that sum for nothing. A derivative that
  * is differentiated again needs a finite factor even where it is multiplied by zero. A tangent may
  * be infinite where the value has saturated, so there a zero partial guards it too. */
 static LLVMValueRef emit_scale(struct emitter *e, const struct op *op, LLVMValueRef x,
                                LLVMValueRef by)
 {
     LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(x)), factors[] = {by, x};
+    bool masks = llvm_lanes(LLVMTypeOf(x)) > 1 && llvm_target_has(e->llvm, "+avx512vl");
+    if (op->guarded && masks && e->request->mode != MODE_TANGENT && !e->request->nested)
+        return LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, LLVMRealOEQ, x, zero, ""),
+                               zero, with_flags(LLVMBuildFMul(e->builder, x, by, ""), LINEAR_FLAGS),
+                               "");
     for (unsigned i = 0; op->guarded && i < 1U + (e->request->mode == MODE_TANGENT); i++) {
         LLVMValueRef drop = is_zero(e, i ? by : x);
         if (e->request->nested) {

@@ -133,7 +133,8 @@ struct region {
     struct region *twin, *undone_by;
     struct value *twin_counter; /* of a loop, once the tape is laid out: the iteration undone */
     bool fused;                 /* a loop's body that ends in its own reverse */
-    bool releases;              /* it gives back at its end what it takes from the tape */
+    bool jammed;   /* one that does the work of several iterations of a loop around it */
+    bool releases; /* it gives back at its end what it takes from the tape */
 };
 
 struct function {

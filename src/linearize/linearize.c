@@ -37,6 +37,8 @@ static struct value *shadow_at_end(struct linearizer *l, struct region *region, 
                                    struct form form)
 {
     l->b = build_at_end(&l->b, region);
+    if (is_linear(form) && region->owner && value->constant && LLVMIsPoison(value->constant))
+        return build_poison(&l->b, form.type);
     return shadow_or_default(l, value, form);
 }
 

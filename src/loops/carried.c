@@ -91,6 +91,29 @@ static void carry_address(struct nest *n, struct op *loop, unsigned position)
     nest_remark(n, body, "only the place of its extreme is kept");
 }
 
+/* An unrolled loop hands its sum on by several routes, on all but one of which it is undefined.
+ * Their adjoints never add up again to one constant, so each iteration sums its own terms first. */
+static void detach_sum(struct nest *n, struct op *loop, unsigned position)
+{
+    struct region *body = loop->arm[0];
+    struct value *terms = body->yields.at[position];
+    struct map sum = {0};
+    bool routed = false;
+    if (!body->params.at[position]->linear || !is_sum(n, loop, position, &sum))
+        return;
+    WALK(op, body)
+        for (unsigned i = 0; op->code == OP_IF && i < op->out.count; i++)
+            routed |= map_get(&sum, op->out.at[i]) && (ir_is_undefined(op->arm[0]->yields.at[i]) ||
+                                                       ir_is_undefined(op->arm[1]->yields.at[i]));
+    if (!routed)
+        return;
+    struct builder b = build_at_end(&(struct builder){.p = n->p}, body);
+    struct value *total = build_carry(&b, loop, loop->in.at[position], true);
+    LAST(body->yields) = build_binary(&b, LLVMFAdd, total, terms);
+    ir_replace(loop->out.at[position], LAST(loop->out));
+    ir_replace(body->params.at[position], build_zero(&b, total->type));
+}
+
 /* Whether reload() lacks only a load to start from, which a first iteration would supply. */
 static bool wants_peeling(struct nest *n, const struct op *loop)
 {
@@ -155,6 +178,9 @@ void simplify_carried(struct nest *n)
         reload_all(n, round < MOST_PEELS ? &unsettled : NULL);
     }
     WALK(op, n->function->body)
-        for (unsigned i = op->code == OP_LOOP ? op->in.count : 0; i-- > 1;)
+        for (unsigned i = op->code == OP_LOOP ? op->in.count : 0; i-- > 1;) {
             carry_address(n, op, i);
+            if (n->a->request->mode == MODE_GRADIENT)
+                detach_sum(n, op, i);
+        }
 }

@@ -120,6 +120,16 @@ static bool is_updated_in_turn(const struct lanes *l, const struct cluster *clus
     return steps_clear(cluster, poly_slope(&l->n->g, cluster->address, loop_index(inner->owner)));
 }
 
+static bool start_together(struct lanes *l, const struct cluster *x, const struct cluster *y)
+{
+    struct algebra *g = &l->n->g;
+    const struct poly *gap = poly_add(g, x->address, -1, y->address);
+    int64_t bytes;
+    for (struct value *atom; gap && (atom = poly_atom_inside(gap, l->body, NULL));)
+        gap = poly_substitute(g, gap, atom, poly_number(g, 0));
+    return poly_is_number(gap, &bytes);
+}
+
 /* False if the two are known to meet. */
 static bool separate(struct lanes *l, struct cluster *x, struct cluster *y)
 {
@@ -129,7 +139,8 @@ static bool separate(struct lanes *l, struct cluster *x, struct cluster *y)
     int64_t other;
     const struct object *object = x->touch.access.object;
     if (object && object == y->touch.access.object && object->allocation &&
-        poly_is_number(x->slope, &step) && poly_is_number(y->slope, &other) && !step && !other)
+        poly_is_number(x->slope, &step) && poly_is_number(y->slope, &other) && !step && !other &&
+        start_together(l, x, y))
         return false;
     if (x == y && x->flat && poly_is_number(x->slope, &step))
         return steps_clear(x, x->slope);

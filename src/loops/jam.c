@@ -77,6 +77,7 @@ static void jam_inner_loop(struct jammer *j, struct builder *b, const struct op 
     for (unsigned i = 1, next = 1; i < op->in.count; i++)
         for (unsigned lane = 0; lane < copies_of(j, op->out.at[i]); lane++)
             to->yields.at[next++] = copied(&j->lanes[lane], from->yields.at[i]);
+    to->jammed = true;
     to->twin = from->twin;
     to->twin_counter = from->twin_counter ? map_get(&j->lanes[0].copies, from->twin_counter) : NULL;
 }

@@ -132,8 +132,13 @@ void lanes_split(struct lanes *l, lanes_builder *build)
     struct builder b = build_before(p, loop);
     struct value *count = loop->in.at[0], *width = build_size(&b, l->width),
                  *zero = build_size(&b, 0);
-    struct value *blocks =
-        build_select(&b, lanes_test(l, &b), build_binary(&b, LLVMUDiv, count, width), zero);
+    struct value *blocks = build_binary(&b, LLVMUDiv, count, width);
+    if (l->tests.count || l->narrow.count) {
+        struct op *enough = build_if(&b, build_compare(&b, LLVMIntNE, blocks, zero));
+        struct builder tested = build_at_end(&b, enough->arm[0]);
+        blocks = build_merge(&b, enough,
+                             build_select(&tested, lanes_test(l, &tested), blocks, zero), zero);
+    }
     struct op *any = build_if(&b, build_compare(&b, LLVMIntNE, blocks, zero));
     struct builder arm = build_at_end(&b, any->arm[0]);
     value_list first = {0};
@@ -146,7 +151,7 @@ void lanes_split(struct lanes *l, lanes_builder *build)
     /* A loop that runs downwards from the top reaches the remaining indices first. */
     struct value *done = build_binary(&b, LLVMMul, blocks, width);
     loop->in.at[0] = build_binary(&b, LLVMSub, count, done);
-    loop->remainder = !l->tests.count && !has_inner_loop(l->body) ? REMAINDER_SHORT : REMAINDER;
+    loop->remainder = has_inner_loop(l->body) ? REMAINDER : REMAINDER_SHORT;
     if (!l->body->twin_counter)
         shift_counter(p, loop, done);
     guard_loop(p, loop, count);

@@ -1,5 +1,5 @@
-/* Running several iterations of a loop at once, each in a lane of its own. vectorize.c decides, and
- * widen.c builds. Every lane does its own iteration's operations in their order. */
+/* Running several iterations of a loop at once, each in a lane of its own. choose.c decides, and
+ * widen.c or jam.c builds. Every lane does its own iteration's operations in their order. */
 #ifndef ADCC_LOOPS_LANES_H
 #define ADCC_LOOPS_LANES_H
 
@@ -36,7 +36,9 @@ struct lanes {
     VEC(struct cluster *) tests;     /* pairs that must be found apart at run time */
     VEC(const struct poly *) narrow; /* and what must be found to fit in 31 bits */
     bool jams;                       /* the lanes are copies of the body, not parts of vectors */
-    struct op *blocked;              /* the new loop */
+    bool any_order;                  /* the iterations are independent, with no test */
+    double gain;
+    struct op *blocked; /* the new loop */
 };
 
 /* NULL if what the loop carries leaves its iterations independent; else why not. */
@@ -55,8 +57,6 @@ LLVMTypeRef accessed_type(const struct op *op);
 /* Whether the call has a form for vectors. */
 bool is_elementwise(const struct op *call);
 bool has_vector_math(const struct lanes *l, const struct op *call);
-/* `feature` is as in "+avx2". */
-bool target_has(LLVMValueRef function, const char *feature);
 
 /* NULL if the iterations may run in any order, given the `tests`; else why not. */
 const char *lanes_find_dependences(struct lanes *l);
@@ -66,6 +66,8 @@ struct value *lanes_test(struct lanes *l, struct builder *b);
 typedef struct op *lanes_builder(struct lanes *l, struct builder *b, struct value *blocks);
 /* Puts such a loop before the loop, which is left with the remaining iterations. */
 void lanes_split(struct lanes *l, lanes_builder *build);
+/* NULL if the loop can and should be widened, which it is then ready for; else why not. */
+const char *lanes_assess(struct lanes *l, bool with_privates);
 void lanes_widen(struct lanes *l);
 /* Does nothing unless it can be done and would pay. */
 void lanes_jam(struct lanes *l);

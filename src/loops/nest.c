@@ -185,7 +185,7 @@ static bool adds_to(const struct op *op, unsigned operand)
 
 static bool follow_sum(struct nest *n, const struct region *region, struct map *sum);
 
-/* The sum goes through every way of an `if`, and round a loop in one place. */
+/* The sum goes through every way of an `if` on which it matters, and round a loop in one place. */
 static bool follow_structure(struct nest *n, const struct op *op, struct map *sum)
 {
     const struct region *first = op->arm[0];
@@ -199,9 +199,11 @@ static bool follow_structure(struct nest *n, const struct op *op, struct map *su
     EACH(i, op->out) {
         bool yields = map_get(sum, first->yields.at[i]);
         const struct value *other = op->arm[1] ? op->arm[1]->yields.at[i] : first->params.at[i];
-        if (yields != (map_get(sum, other) != NULL))
+        bool partly =
+            op->arm[1] && (ir_is_undefined(other) || ir_is_undefined(first->yields.at[i]));
+        if (!partly && yields != (map_get(sum, other) != NULL))
             return false;
-        if (yields)
+        if (yields || map_get(sum, other))
             map_add(&n->arena, sum, op->out.at[i]);
     }
     return true;

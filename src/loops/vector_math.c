@@ -38,7 +38,7 @@ struct value *widen_vector_math(struct widener *w, const struct op *call)
     LLVMTypeRef scalar = call->out.at[0]->type;
     unsigned size = ir_bytes(p, scalar);
     unsigned bytes = MIN(w->l->width * size,
-                         target_has(w->l->n->function->source, "+avx2") ? 32U : 16U),
+                         llvm_target_has(w->l->n->function->source, "+avx2") ? 32U : 16U),
              lanes = bytes / size;
     LLVMTypeRef type = LLVMVectorType(scalar, lanes), types[] = {type, type};
     const char *name =

@@ -1,7 +1,4 @@
-/* Which loops are run in lanes. Before planning these are reductions, with whatever loops they
- * hold: LLVM vectorises innermost loops only. Afterwards they are the innermost loops of the
- * reverse sweep, which LLVM does not know may run upwards, or that their accumulations commute, and
- * those that call libm or write the tape, whose many arrays LLVM would have to test. */
+/* Whether a loop can run in the lanes of vectors, and what that would gain. */
 #include "loops/lanes.h"
 
 #include "analysis/calls.h"
@@ -11,7 +8,7 @@
 
 /* A loop that holds others takes JAM registers for each value, to hide latency and to share the
  * cost of adding lanes up. Gains are estimated speed-ups, below which LLVM does as well. */
-enum { JAM = 4, ASSUMED_TRIPS = 8, CALL_COST = 12, MOST_OPERATIONS = 1500 };
+enum { JAM = 4, ASSUMED_TRIPS = 8, CALL_COST = 12 };
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
@@ -115,7 +112,7 @@ static struct cost region_cost(const struct lanes *l, const struct region *regio
     EACH_OP(op, region) {
         struct cost own = op_cost(l, op);
         bool diverges = op->code == OP_IF && lanes_vary(l, op->in.at[0]);
-        double weight = op->code == OP_LOOP ? ASSUMED_TRIPS : diverges ? 0.1 : 0.5;
+        double weight = op->code == OP_LOOP ? ASSUMED_TRIPS : diverges ? 0.2 : 0.5;
         for (unsigned i = 0; i < 2 && op->arm[i]; i++) {
             struct cost arm = region_cost(l, op->arm[i]);
             own.scalar += weight * arm.scalar;
@@ -126,31 +123,17 @@ static struct cost region_cost(const struct lanes *l, const struct region *regio
     return total;
 }
 
-bool target_has(LLVMValueRef function, const char *feature)
-{
-    static const char key[] = "target-features";
-    unsigned length = 0;
-    LLVMAttributeRef features =
-        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
-    const char *text = features ? LLVMGetStringAttributeValue(features, &length) : "";
-    return memmem(text, length, feature, strlen(feature));
-}
-
-static unsigned register_bytes(LLVMValueRef function)
-{
-    return target_has(function, "+avx512f") ? 64 : target_has(function, "+avx") ? 32 : 16;
-}
-
 static void choose_width(struct lanes *l, bool nested)
 {
-    unsigned widest = 4, bytes = register_bytes(l->n->function->source);
+    unsigned widest = 4, bytes = llvm_vector_bytes(l->n->function->source);
     WALK(op, l->body)
         if (op->out.count == 1 && llvm_is_float(op->out.at[0]->type) &&
             lanes_vary(l, op->out.at[0]))
             widest = MAX(widest, ir_bytes(l->n->p, op->out.at[0]->type));
     /* An innermost loop is often short, and what does not fill a register runs slowly. */
-    l->register_lanes = (nested ? bytes : MIN(bytes, 32)) / widest;
-    l->width = nested ? MIN(JAM * l->register_lanes, 32) : l->register_lanes;
+    l->register_lanes =
+        (nested || l->body->fused || l->body->jammed ? bytes : MIN(bytes, 32)) / widest;
+    l->width = nested && !l->loop->remainder ? MIN(JAM * l->register_lanes, 32) : l->register_lanes;
 }
 
 static const char *widening_objection(struct lanes *l)
@@ -166,109 +149,22 @@ static const char *widening_objection(struct lanes *l)
            l->width > l->register_lanes)
         l->width /= 2;
     struct cost cost = region_cost(l, l->body);
+    l->gain = l->width * cost.scalar / cost.vector;
     if ((ir_integer(l->loop->in.at[0], &count) && count < l->width) ||
-        l->width * cost.scalar < (nested ? LEAST_OUTER_GAIN : LEAST_GAIN) * cost.vector)
+        l->gain < (nested ? LEAST_OUTER_GAIN : LEAST_GAIN))
         return "it would not be faster";
     return NULL;
 }
 
-static bool is_short(const struct region *body)
+const char *lanes_assess(struct lanes *l, bool with_privates)
 {
-    unsigned count = 0;
-    WALK(op, body)
-        if (++count > MOST_OPERATIONS)
-            return false;
-    return true;
-}
-
-static bool vectorize(struct nest *n, struct op *loop, bool outer)
-{
-    struct lanes l = {.n = n, .loop = loop, .body = loop->arm[0], .index = loop_index(loop)};
-    if (!is_short(l.body) || !nest_afford(n, l.body))
-        return false;
-    const char *why = lanes_classify_carried(&l);
-    if (!why && outer)
-        find_privates(&l);
-    why = why ? why : lanes_find_dependences(&l);
-    bool any_order = !why && !l.tests.count && !l.narrow.count;
-    if (!why) {
-        lanes_find_varying(&l);
-        why = widening_objection(&l);
-    }
-    if (why && any_order && l.body->twin_counter) {
-        ir_replace(l.body->twin_counter, l.body->params.at[0]);
-        nest_remark(n, l.body, "its reverse runs upwards");
-    }
-    const char *subject = l.body->twin ? "its reverse is " : "";
-    nest_remark(n, l.body,
-                why ? arena_printf(n->p->arena, "%snot vectorised: %s", subject, why)
-                    : arena_printf(n->p->arena, "%svectorised in %u lanes%s", subject, l.width,
-                                   l.tests.count ? " if its arrays are apart" : ""));
-    if (!why)
-        lanes_widen(&l);
-    return !why;
-}
-
-static bool defeats_llvm(const struct region *body)
-{
-    WALK(op, body)
-        if (ir_calls_library(op) || (op->code == LLVMStore && op->access.plane == PLANE_TAPE))
-            return true;
-    return false;
-}
-
-static bool carries_tangent(const struct op *loop)
-{
-    EACH(i, loop->out)
-        if (loop->out.at[i]->linear)
-            return true;
-    return false;
-}
-
-void vectorize_loops(struct nest *n, struct region *region, bool outer)
-{
-    bool tangents = n->a->request->mode == MODE_TANGENT;
-    EACH_OP(op, region) {
-        const struct region *body = op->arm[0];
-        bool candidate = op->code == OP_LOOP && op->counted && !op->remainder &&
-                         (outer ? body->fused || (tangents && carries_tangent(op))
-                                : (body->twin || defeats_llvm(body)) && !has_inner_loop(body));
-        if (candidate && vectorize(n, op, outer))
-            continue;
-        for (unsigned i = 0; i < 2 && op->arm[i]; i++)
-            vectorize_loops(n, op->arm[i], outer);
-    }
-}
-
-static bool holds_vectors(const struct region *body)
-{
-    WALK(op, body)
-        if (op->remainder || (ir_address(op) && llvm_lanes(accessed_type(op)) > 1))
-            return true;
-    return false;
-}
-
-void jam_loops(struct nest *n, struct region *region)
-{
-    EACH_OP(op, region) {
-        struct lanes l = {.n = n, .loop = op, .body = op->arm[0], .jams = true};
-        if (op->remainder)
-            continue;
-        if (op->code == OP_LOOP && op->counted && !l.body->releases && is_short(l.body) &&
-            has_inner_loop(l.body) && !holds_vectors(l.body) && nest_afford(n, l.body)) {
-            l.index = loop_index(op);
-            if (!lanes_classify_carried(&l) && !lanes_find_dependences(&l)) {
-                lanes_find_varying(&l);
-                lanes_jam(&l);
-            }
-        }
-        if (l.blocked) {
-            nest_remark(n, l.body,
-                        l.body->twin ? "its reverse is unrolled and jammed"
-                                     : "unrolled and jammed");
-            jam_loops(n, l.blocked->arm[0]);
-        }
-        for (unsigned i = 0; i < 2 && op->arm[i] && !l.blocked; i++)
-            jam_loops(n, op->arm[i]);
-    }
+    const char *why = lanes_classify_carried(l);
+    if (!why && with_privates)
+        find_privates(l);
+    why = why ? why : lanes_find_dependences(l);
+    l->any_order = !why && !l->tests.count && !l->narrow.count;
+    if (why)
+        return why;
+    lanes_find_varying(l);
+    return widening_objection(l);
 }

@@ -46,12 +46,31 @@ static void allow_inlining(struct scratch *s, LLVMValueRef function, unsigned th
             llvm_remove_attribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, "noinline");
 }
 
+/* Vectors that fill only part of a register hold the members of points and the like. As scalars
+ * they take no shuffles to transpose, and leave the lanes free for whole iterations. */
+static bool has_only_short_vectors(LLVMValueRef function)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    uint64_t widest = 0;
+    EACH_BLOCK(block, function)
+        EACH_INSTRUCTION(instruction, block) {
+            LLVMTypeRef type = LLVMTypeOf(instruction);
+            if (LLVMGetTypeKind(type) == LLVMVectorTypeKind && llvm_is_float(type) &&
+                LLVMIsABinaryOperator(instruction))
+                widest = MAX(widest, LLVMStoreSizeOfType(layout, type));
+        }
+    return widest && widest < llvm_vector_bytes(function);
+}
+
 /* GVN's partial redundancy elimination would carry loads round loops, where they must be cached. */
 static void simplify_loops(LLVMValueRef function)
 {
     unsigned calls = 0;
     if (count_instructions(function, &calls) > LONG_FUNCTION)
         return;
+    if (has_only_short_vectors(function))
+        llvm_run_function_passes(function,
+                                 "scalarizer<load-store>,sroa<modify-cfg>,early-cse<memssa>");
     /* Inputs are best made without unrolling, which leaves a ban on it in each loop. Short loops of
      * fixed length must go all the same, or their arrays stay in memory. */
     EACH_BLOCK(block, function)

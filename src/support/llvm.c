@@ -132,6 +132,21 @@ void llvm_copy_target(LLVMValueRef from, LLVMValueRef to)
         LLVMAddAttributeAtIndex(to, LLVMAttributeFunctionIndex, tables);
 }
 
+bool llvm_target_has(LLVMValueRef function, const char *feature)
+{
+    static const char key[] = "target-features";
+    unsigned length = 0;
+    LLVMAttributeRef features =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key, sizeof key - 1);
+    const char *text = features ? LLVMGetStringAttributeValue(features, &length) : "";
+    return memmem(text, length, feature, strlen(feature));
+}
+
+unsigned llvm_vector_bytes(LLVMValueRef function)
+{
+    return llvm_target_has(function, "+avx512f") ? 64 : llvm_target_has(function, "+avx") ? 32 : 16;
+}
+
 unsigned llvm_metadata_kind(LLVMValueRef owner, const char *name)
 {
     return LLVMGetMDKindIDInContext(context_of(owner), name, (unsigned)strlen(name));

@@ -42,6 +42,10 @@ void llvm_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const cha
 void llvm_remove_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 /* Gives `to` the processor, features and code generation settings of `from`. */
 void llvm_copy_target(LLVMValueRef from, LLVMValueRef to);
+/* Whether the function is compiled for a feature such as "+avx2". */
+bool llvm_target_has(LLVMValueRef function, const char *feature);
+/* The size of its processor's vector registers. */
+unsigned llvm_vector_bytes(LLVMValueRef function);
 /* The named metadata on an instruction, as a value; NULL if there is none. */
 LLVMValueRef llvm_metadata(LLVMValueRef instruction, const char *name);
 LLVMValueRef llvm_global_metadata(LLVMValueRef global, const char *name);
