@@ -83,12 +83,16 @@ static void constrain_hint(struct types *t, struct op *call, enum hint hint)
     objects_mark(&t->objects, place, (uint64_t)MAX(bytes, 0), kind);
 }
 
+static bool is_entry_parameter(const struct types *t, const struct value *value)
+{
+    return !value->def && value->region == t->p->functions.at[0]->body;
+}
+
 static bool is_constant_pointer(struct types *t, struct value *pointer)
 {
     struct value *base = ir_base(pointer);
     if (!base->constant)
-        return !base->def && base->region == t->p->functions.at[0]->body &&
-               types_parameter(t, base)->activity == ACTIVITY_CONST;
+        return is_entry_parameter(t, base) && types_parameter(t, base)->activity == ACTIVITY_CONST;
     LLVMValueRef global = LLVMIsAGlobalVariable(llvm_base_global(base->constant));
     return !global || LLVMIsGlobalConstant(global);
 }
@@ -180,17 +184,19 @@ bool opaque_has_work(struct activities *a, const struct op *call)
            (call_is_ruled(call) && cell_active(map_get(&a->inputs, call)));
 }
 
-bool points_to_plain_constant(struct activities *a, struct value *pointer)
+uint64_t plain_constant_bytes(struct activities *a, struct value *pointer)
 {
+    if (is_entry_parameter(a->t, ir_base(pointer)))
+        return types_parameter(a->t, ir_base(pointer))->plain_bytes;
     LLVMValueRef constant = ir_base(pointer)->constant;
     LLVMValueRef global = constant ? LLVMIsAGlobalVariable(llvm_base_global(constant)) : NULL;
     if (!global || !LLVMIsGlobalConstant(global) || LLVMIsDeclaration(global))
-        return false;
+        return 0;
     const struct object *object = types_pointee(a->t, pointer).object;
     EACH(i, object->cells)
         if (cell_kinds(object->cells.at[i]) & KIND_POINTER)
-            return false;
-    return true;
+            return 0;
+    return LLVMABISizeOfType(a->p->layout, LLVMGlobalGetValueType(global));
 }
 
 static bool reaches_dynamic(struct arena *arena, struct map *seen, const struct object *object)
@@ -214,7 +220,9 @@ static const char *check_pointer(struct activities *a, const struct op *call, un
     }
 
     bool trusted = rules_trust(call->target, forward, twin_position(call, index, forward));
-    if (!trusted || activity_kinds(a, pointer) || points_to_plain_constant(a, pointer))
+    /* What a rule wrote to zeros that stand for a shadow would be lost. */
+    bool unwritten = ir_base(pointer)->constant || mark_at(call->target, index + 1, MARK_ONLY_READ);
+    if (!trusted || activity_kinds(a, pointer) || (unwritten && plain_constant_bytes(a, pointer)))
         return NULL;
     *help = "pass that memory with 'enzyme_dup', or let the rule test whether the two are equal";
     return "has no shadow, but the rule uses one";

@@ -19,8 +19,9 @@ bool touches_inactive_global(const struct op *op);
 LLVMValueRef call_adapter(const struct op *call, const char *mark);
 /* Whether a rule of the function for that direction trusts the parameter of its adapter. */
 bool rules_trust(LLVMValueRef function, bool forward, unsigned position);
-/* Whether the pointer is into a constant that holds no addresses, for which zeros will do. */
-bool points_to_plain_constant(struct activities *a, struct value *pointer);
+/* The size of the constant, global or argument, that the pointer is into, if that is known and it
+ * holds no addresses, so that zeros will do for its shadow; else 0. */
+uint64_t plain_constant_bytes(struct activities *a, struct value *pointer);
 
 /* Hooks of the analyses. The first two say whether they have dealt with the call in full. */
 bool types_opaque_call(struct types *t, struct op *call);

@@ -5,14 +5,14 @@
 #include "fixed/fixed.h"
 #include "request/marks.h"
 
-enum { SNAPSHOT_ALIGN = 64 };
+enum { BLOCK_ALIGN = 64 };
 
 struct value *linearize_snapshot(struct linearizer *l, struct value *address, struct extent extent)
 {
     struct builder *b = &l->b;
     struct value *width = build_size(b, extent.width);
     struct value *count = build_binary(b, LLVMMul, extent.lines, extent.length);
-    struct value *copy = build_reserve(b, build_binary(b, LLVMMul, count, width), SNAPSHOT_ALIGN);
+    struct value *copy = build_reserve(b, build_binary(b, LLVMMul, count, width), BLOCK_ALIGN);
     struct op *call = build_call(b, runtime_function(l->p, "adcc_snapshot"),
                                  VALUES(copy, address, extent.lines, extent.length,
                                         extent.line_stride, extent.stride, width));
@@ -32,17 +32,31 @@ static struct value *rebase(struct builder *b, struct value *address, struct val
                                      build_reinterpret(b, from, b->p->i64)));
 }
 
+/* One block for each sweep stands for the shadow of a constant. */
+static struct value *zeros_for(struct linearizer *l, struct value *pointer)
+{
+    struct value *base = ir_base(pointer), *zeros = map_get(&l->shadow_globals, base);
+    if (base->constant) {
+        base = ir_constant(l->p, llvm_base_global(base->constant));
+        zeros = ir_constant(l->p, shadow_global(l, base->constant));
+    } else if (!zeros) {
+        struct builder start = build_at_start(l->p, base->region);
+        struct value *bytes = build_size(&start, plain_constant_bytes(l->a, base));
+        zeros = build_reserve(&start, bytes, BLOCK_ALIGN);
+        build_segment(&start, OP_ZERO, zeros, NULL, bytes, (struct segment){0, 1, 1, NULL});
+        map_put(l->p->arena, &l->shadow_globals, base, zeros);
+    }
+    return rebase(&l->b, pointer, base, zeros);
+}
+
 static struct value *twin_of_pointer(struct linearizer *l, struct value *pointer, bool trusted)
 {
     struct builder *b = &l->b;
     struct value *mirror = ir_is_zero(pointer) ? pointer : mirror_of(l, pointer);
     if (!trusted || ir_is_zero(pointer))
         return mirror ? mirror : pointer;
-    if (!mirror) {
-        LLVMValueRef global = llvm_base_global(ir_base(pointer)->constant);
-        return rebase(b, pointer, ir_constant(l->p, global),
-                      ir_constant(l->p, shadow_global(l, global)));
-    }
+    if (!mirror)
+        return zeros_for(l, pointer);
     if (activity_doubts(l->a, pointer)) {
         struct value *there = build_compare(b, LLVMIntNE, pointer, build_zero(b, pointer->type));
         build_stop(b, build_binary(b, LLVMAnd, there, build_not(b, has_shadow(l, pointer))),

@@ -214,6 +214,32 @@ static unsigned uses_of(LLVMValueRef pointer, bool follow)
     return uses;
 }
 
+static bool is_only_read(LLVMValueRef pointer, unsigned depth)
+{
+    bool read = depth;
+    for (LLVMUseRef use = LLVMGetFirstUse(pointer); use && read; use = LLVMGetNextUse(use)) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMValueRef slot = LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 1) : NULL;
+        if (slot && is_private_slot(slot)) {
+            EACH_USE(load, slot)
+                read &= !LLVMIsALoadInst(LLVMGetUser(load)) ||
+                        is_only_read(LLVMGetUser(load), depth - 1);
+        } else if (!LLVMIsALoadInst(user) && !LLVMIsAICmpInst(user)) {
+            read = LLVMIsAGetElementPtrInst(user) && is_only_read(user, depth - 1);
+        }
+    }
+    return read;
+}
+
+static void mark_only_read(LLVMValueRef function)
+{
+    enum { LOOK_DEPTH = 6 };
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (llvm_attribute(function, i + 1, "readonly") ||
+            (!LLVMIsDeclaration(function) && is_only_read(LLVMGetParam(function, i), LOOK_DEPTH)))
+            mark_set_at(function, i + 1, MARK_ONLY_READ, "");
+}
+
 static void pass(const struct shape *s, LLVMValueRef adapter, unsigned position, LLVMValueRef rule,
                  value_list *arguments)
 {
@@ -449,6 +475,7 @@ void rules_adapt(struct front *front, LLVMValueRef function)
     }
     struct shape forward = shape_of(front, function, true),
                  backward = shape_of(front, function, false);
+    mark_only_read(function);
     if (tangent)
         adapt_tangent(&forward, tangent);
     if (reverse)

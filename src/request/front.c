@@ -29,6 +29,8 @@ static struct request *merge(struct request *kept, const struct request *other)
         kept->parameters[i].not_overwritten &= other->parameters[i].not_overwritten;
         if (kept->parameters[i].pointee != other->parameters[i].pointee)
             kept->parameters[i].pointee = NULL;
+        uint64_t x = kept->parameters[i].plain_bytes, y = other->parameters[i].plain_bytes;
+        kept->parameters[i].plain_bytes = x && y ? MAX(x, y) : 0;
     }
     kept->runtime_activity |= other->runtime_activity;
     kept->replays |= other->replays;

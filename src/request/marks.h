@@ -34,6 +34,8 @@
 /* On a pointer that an adapter takes: the rule may use it, without asking whether it is its twin.
  */
 #define MARK_TRUSTED "adcc-trusted"
+/* On a pointer parameter of a function with a rule: its body only reads through it. */
+#define MARK_ONLY_READ "adcc-only-read"
 #define MARK_RULED "adcc-ruled" /* in the scratch module: it has a rule for the mode at hand */
 
 enum hint { HINT_FLOAT = 'f', HINT_DOUBLE = 'd', HINT_INTEGER = 'i', HINT_POINTER = 'p' };

@@ -209,7 +209,10 @@ void registrations_finish(struct front *front)
         }
         for (size_t i = 0; i < COUNT(marks); i++)
             mark_remove(function, marks[i]);
-        for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        for (unsigned i = 0; i < LLVMCountParams(function); i++) {
             LLVMRemoveStringAttributeAtIndex(function, i + 1, MARK_TRUSTED, strlen(MARK_TRUSTED));
+            LLVMRemoveStringAttributeAtIndex(function, i + 1, MARK_ONLY_READ,
+                                             strlen(MARK_ONLY_READ));
+        }
     }
 }

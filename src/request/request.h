@@ -33,6 +33,8 @@ struct request_parameter {
     bool not_overwritten; /* its memory is unchanged between the halves of MODE_SPLIT */
     /* The type of the variable or global that every caller passes, where that is in sight. */
     LLVMTypeRef pointee;
+    /* The size of that variable, or of the largest of them, if none holds a pointer; else 0. */
+    unsigned long long plain_bytes;
     /* If set, it points to an array of these floats, and the lanes of its shadow are one block
      * that adcc's own driver lays out as the answer says. */
     LLVMTypeRef array_of;

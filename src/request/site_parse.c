@@ -237,6 +237,16 @@ static bool check_activity(struct parser *parser, LLVMTypeRef type, enum activit
     return true;
 }
 
+static uint64_t plain_bytes_of(struct front *front, LLVMValueRef pointer, LLVMTypeRef type)
+{
+    LLVMValueRef slot = LLVMIsAAllocaInst(trace_origin(front, pointer));
+    LLVMValueRef count = slot ? LLVMIsAConstantInt(LLVMGetOperand(slot, 0)) : NULL;
+    if (!type || !LLVMTypeIsSized(type) || (slot && !count) ||
+        default_activity(type, MODE_GRADIENT) == ACTIVITY_DUP)
+        return 0;
+    return LLVMABISizeOfType(front->layout, type) * (count ? LLVMConstIntGetZExtValue(count) : 1);
+}
+
 static LLVMTypeRef pointee_of(struct front *front, LLVMValueRef pointer)
 {
     LLVMValueRef object = trace_origin(front, pointer);
@@ -276,6 +286,8 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
         return false;
     if (llvm_is_pointer(type) && !argument->by_reference)
         parameter->pointee = pointee_of(front, argument->value);
+    if (parameter->activity == ACTIVITY_CONST)
+        parameter->plain_bytes = plain_bytes_of(front, argument->value, parameter->pointee);
     if (argument->adds_adjoint)
         type = LLVMPointerTypeInContext(front->context, 0);
     else if (parameter->activity != ACTIVITY_DUP && !early)

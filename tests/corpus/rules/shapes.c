@@ -124,6 +124,19 @@ static double looped(double x)
         sum += through_slots(x + i, i);
     return sum;
 }
+static void scale_forward(const double *in, const double *din, const double *by, const double *dby,
+                          double *out, double *dout)
+{
+    *dout = 30 * *in * *by * *din + *in * *in * *dby;
+    scale(in, by, out);
+}
+void *__enzyme_register_derivative_scale[] = {scale, scale_forward};
+static double with_factors(double x, const double *factors)
+{
+    double out;
+    scale(&x, factors + 1, &out);
+    return out;
+}
 static double recursive(double x, int n)
 {
     return n ? fma(recursive(x, n - 1), count - 2, through_slots(x + n, 0)) : 0;
@@ -175,6 +188,11 @@ int main(void)
     check_close("pointer result", __enzyme_autodiff(boxed, 2.0), 7 * 2 + 2, 0);
     check_close("slots in a loop", __enzyme_autodiff(looped, 2.0), 20 * (2 + 6 + 12), 0);
     check_close("slots of calls", __enzyme_autodiff(recursive, 2.0, count), 20 * (3 + 4 + 5), 0);
+    double factors[] = {1, count};
+    check_close("constant argument, reverse",
+                __enzyme_autodiff(with_factors, 2.0, enzyme_const, factors), 120, 0);
+    check_close("constant argument, forward",
+                __enzyme_fwddiff(with_factors, 2.0, 1.0, enzyme_const, factors), 180, 0);
     check_close("split",
                 __enzyme_fwdsplit(squared, 2.0, 0.5, __enzyme_augmentfwd(squared, 2.0).tape), 12,
                 0);
