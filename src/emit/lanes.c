@@ -4,6 +4,7 @@
 #include "emit/lanes.h"
 
 #include "prepare/prepare.h"
+#include "request/marks.h"
 
 enum { MOST_INLINED_ELEMENTS = 32 };
 
@@ -76,7 +77,7 @@ static LLVMValueRef accessor(struct emitter *e, unsigned code, LLVMTypeRef bases
     llvm_copy_target(p->functions.at[0]->source, function);
     llvm_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
     if (llvm_lanes(type) <= MOST_INLINED_ELEMENTS)
-        prepare_mark(function, "function-inline-cost", "0");
+        mark_set(function, "function-inline-cost", "0");
     define_accessor(e, function, code, type);
     return function;
 }

@@ -2,6 +2,8 @@
  * may change a signature, since inactive calls go to the host's originals. */
 #include "prepare/prepare.h"
 
+#include "request/marks.h"
+
 #include <string.h>
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -37,8 +39,8 @@ static unsigned count_instructions(LLVMValueRef function, unsigned *calls)
 static void allow_inlining(struct scratch *s, LLVMValueRef function, unsigned threshold)
 {
     bool from_library = strncmp(llvm_name(function), "adcc_lib", strlen("adcc_lib")) == 0;
-    prepare_mark(function, "function-inline-threshold",
-                 arena_printf(s->arena, "%u", threshold * (from_library ? LIBRARY_FACTOR : 1)));
+    mark_set(function, "function-inline-threshold",
+             arena_printf(s->arena, "%u", threshold * (from_library ? LIBRARY_FACTOR : 1)));
     llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "noinline");
     EACH_USE(use, function)

@@ -14,20 +14,6 @@
 
 static const char unnamed_prefix[] = "adcc.unnamed.";
 
-void prepare_mark(LLVMValueRef function, const char *key, const char *value)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateStringAttribute(context, key, (unsigned)strlen(key), value,
-                                                      (unsigned)strlen(value)));
-}
-
-bool prepare_is_marked(LLVMValueRef function, const char *key)
-{
-    return LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, key,
-                                         (unsigned)strlen(key));
-}
-
 static void name_unnamed(struct scratch *s, LLVMValueRef original, LLVMValueRef copy,
                          LLVMValueRef (*next)(LLVMValueRef))
 {

@@ -29,8 +29,6 @@ const LLVMValueRef *prepare_pointer_targets(struct arena *arena, LLVMModuleRef m
                                             unsigned *count);
 
 /* Shared by the files of this stage. */
-void prepare_mark(LLVMValueRef function, const char *key, const char *value);
-bool prepare_is_marked(LLVMValueRef function, const char *key);
 void prepare_drop_body(LLVMValueRef function);
 void prepare_strip_unreached(struct scratch *scratch);
 void prepare_simplify(struct scratch *scratch, bool optimize);

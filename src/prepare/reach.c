@@ -3,6 +3,7 @@
 
 #include "analysis/models.h"
 #include "lift/cfg.h"
+#include "request/marks.h"
 
 #include <llvm-c/Comdat.h>
 #include <string.h>
@@ -34,7 +35,7 @@ const LLVMValueRef *prepare_pointer_targets(struct arena *arena, LLVMModuleRef m
 {
     VEC(LLVMValueRef) targets = {0};
     EACH_FUNCTION(function, module)
-        if (prepare_is_marked(function, pointer_target))
+        if (mark_of(function, pointer_target))
             PUSH(arena, targets, function);
     *count = targets.count;
     return targets.at;
@@ -109,7 +110,7 @@ void prepare_strip_unreached(struct scratch *s)
     struct reach r = {0};
     EACH_FUNCTION(function, s->module)
         if (address_is_taken(function))
-            prepare_mark(function, pointer_target, "");
+            mark_set(function, pointer_target, "");
     r.targets = prepare_pointer_targets(&r.arena, s->module, &r.target_count);
     struct map entries = {0};
     EACH(i, s->entries) {
@@ -128,8 +129,7 @@ void prepare_strip_unreached(struct scratch *s)
         if (LLVMIsDeclaration(function))
             continue;
         bool kept = keeps_body(&r, function);
-        bool hidden =
-            kept && !map_get(&entries, function) && !prepare_is_marked(function, pointer_target);
+        bool hidden = kept && !map_get(&entries, function) && !mark_of(function, pointer_target);
         if (!kept)
             prepare_drop_body(function);
         LLVMSetComdat(function, NULL);

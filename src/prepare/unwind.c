@@ -4,6 +4,7 @@
 
 #include "lift/cfg.h"
 #include "prepare/import.h"
+#include "request/marks.h"
 
 static const char unwinds[] = "adcc-unwinds";
 
@@ -16,7 +17,7 @@ struct unwinding {
 
 bool prepare_unwinds(LLVMValueRef function)
 {
-    return prepare_is_marked(function, unwinds);
+    return mark_of(function, unwinds);
 }
 
 static void mark(struct unwinding *u, LLVMValueRef function, LLVMValueRef caller)
@@ -25,7 +26,7 @@ static void mark(struct unwinding *u, LLVMValueRef function, LLVMValueRef caller
         LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function)) ||
         llvm_attribute(function, LLVMAttributeFunctionIndex, "nounwind"))
         return;
-    prepare_mark(function, unwinds, "");
+    mark_set(function, unwinds, "");
     if (!LLVMHasPersonalityFn(function))
         LLVMSetPersonalityFn(function, LLVMGetPersonalityFn(caller));
     PUSH(u->s->arena, u->found, function);
