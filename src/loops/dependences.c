@@ -104,11 +104,12 @@ static bool steps_clear(const struct cluster *cluster, const struct poly *slope)
 }
 
 /* All iterations update the same elements, one in each iteration of the same inner loop. If that
- * loop's body is repeated for each lane in turn, every element sees the lanes in their order. */
+ * loop's body is repeated for each lane in turn, every element sees the lanes in their order. Lanes
+ * count upwards, so this is no order for a loop of the reverse sweep. */
 static bool is_updated_in_turn(const struct lanes *l, const struct cluster *cluster)
 {
     const struct region *inner = cluster->touch.op->region;
-    if (!l->jams || cluster->length || !ir_is_loop_body(inner) ||
+    if (!l->jams || l->body->twin || cluster->length || !ir_is_loop_body(inner) ||
         inner->loop_depth != l->body->loop_depth + 1)
         return false;
     EACH(i, cluster->members)

@@ -37,8 +37,9 @@ static const char *types_remark(const void *context, const struct value *value)
     if (llvm_is_pointer(value->type)) {
         struct place place = types_pointee(job->types, subject);
         uint64_t period = place.object->period;
+        uint64_t header = (uint64_t)(MAX(place.offset, place.object->fold_start) - place.offset);
         const char *text =
-            layout_text(arena, place, period ? MIN(period, SHOWN_BYTES) : SHOWN_BYTES);
+            layout_text(arena, place, period ? MIN(header + period, SHOWN_BYTES) : SHOWN_BYTES);
         return period ? arena_printf(arena, "-> %s every %u", text, (unsigned)period)
                       : arena_printf(arena, "-> %s", text);
     }

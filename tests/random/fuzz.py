@@ -62,7 +62,7 @@ def source(seeds: list[int]) -> str:
     table = []
     for seed in seeds:
         rng, name = Random(seed), f"program{seed}"
-        is_regular = rng.random() < 0.35
+        is_regular = rng.random() < 0.5
         modes = f"{seed % 2}, {seed // 2 % 2}"  # of a second derivative
         lines += [f"static real {name}_global[SCRATCH];", "",
                   *(regular.program if is_regular else irregular.program)(rng, name), "",

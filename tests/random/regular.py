@@ -112,6 +112,21 @@ class Nest:
             free(v);
             return {self.result()};"""
 
+    def relaxation(self) -> str:
+        """Every step updates each element from itself, so that only the order of steps matters."""
+        array = self.rng.choice(["u", "y"])
+        update = self.mix(f"{array}[i]", self.rng.choice(["x[i]", "x[step]", "c[step] * s"]))
+        flaw = self.flaw(f"{array}[i] += 0.1 * {array}[n - 1 - i];", "x[step] *= 0.99;")
+        return f"""
+            real u[128], sum = 0;
+            for (int i = 0; i < n; i++) u[i] = x[i];
+            {self.span('step', '0', 'm')} {self.span('i', '0', 'n')} {{
+                {array}[i] = {self.rng.choice([update, f'0.5 * {array}[i] * c[i] + x[step] * s'])};
+                {flaw}
+            }}
+            for (int i = 0; i < n; i++) sum += 0.1 * u[i] * y[i];
+            return {self.result()};"""
+
     def factorisation(self) -> str:
         """Each element of a triangle is written once, from the rows before it."""
         flaw = self.flaw("l[j] *= 0.99;", "rest += 0.1 * l[0]; l[0] = sin(rest);",
@@ -237,5 +252,6 @@ def program(rng: Random, name: str) -> Lines:
     nest = Nest(rng, name)
     kinds = [nest.reduction] * 3 + [nest.stencil, nest.time_steps, nest.matrix_product] * 2
     body = rng.choice(kinds + [nest.pairs, nest.maximum, nest.elimination, nest.factorisation,
-                               nest.records, nest.phases, nest.phases])()
+                               nest.records, nest.phases, nest.phases, nest.relaxation,
+                               nest.relaxation])()
     return [*nest.helpers, f"static real {name}(PARAMETERS)", "{", *layout(body), "}"]
