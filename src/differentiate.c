@@ -83,6 +83,7 @@ static void add_reverse_sweep(struct job *job)
     dump_stage(job, STAGE_MEMORY);
     snapshots_settle(job->activity);
     job->plan = plan_find_needed(p);
+    job->plan.nested = job->request->nested;
     dump_stage(job, STAGE_USE);
     plan_decide(&job->plan, optimize);
     dump_stage(job, STAGE_PLAN);

@@ -78,13 +78,24 @@ static bool is_innermost(const struct region *body)
     return true;
 }
 
+/* Arrays start at offsets that only the run knows, so an analysis sees their types as one. */
+static bool keeps_types_apart(value_list slots)
+{
+    EACH(i, slots)
+        if (i && (!llvm_is_float(slots.at[i]->type) ||
+                  llvm_scalar_type(slots.at[i]->type) != llvm_scalar_type(slots.at[0]->type)))
+            return false;
+    return true;
+}
+
 /* Gives the address that the loop's records are found by. */
 static struct value *lay_out_counted(struct layout *l, struct op *loop, value_list slots)
 {
     struct program *p = l->plan->p;
     struct builder before = build_before(p, loop), inside = build_at_start(p, loop->arm[0]);
     struct value *count = loop->in.at[0], *counter = loop->arm[0]->params.at[0];
-    bool arrays = slots.count <= MOST_ARRAYS && is_innermost(loop->arm[0]);
+    bool arrays = slots.count <= MOST_ARRAYS && is_innermost(loop->arm[0]) &&
+                  (!l->plan->nested || keeps_types_apart(slots));
     uint64_t bytes = pack(p, &slots), offset = 0;
     bytes = arrays ? bytes : padded(p, slots, bytes);
     struct value *base = build_reserve(

@@ -71,7 +71,9 @@ static void need_all(struct plan *plan, const value_list *values, const struct r
 
 struct plan plan_find_needed(struct program *p)
 {
-    struct plan plan = {p, NEW_ARRAY(p->arena, unsigned char, p->value_count), p->value_count, {0}};
+    struct plan plan = {.p = p,
+                        .fates = NEW_ARRAY(p->arena, unsigned char, p->value_count),
+                        .count = p->value_count};
     EACH(i, p->functions)
         WALK(op, p->functions.at[i]->body) {
             need_all(&plan, &op->in, op->region);

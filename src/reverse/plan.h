@@ -13,6 +13,7 @@ struct plan {
     unsigned char *fates; /* by id, for the values that existed when the plan was made */
     unsigned count;
     value_list considered;
+    bool nested; /* the tape will be analysed as memory, by an outer request */
 };
 
 /* Sets each region's `undone_by`. */

@@ -121,12 +121,13 @@ class Campaign:
                 report = step(Path(name), "./program")
         except StepFailed as failure:
             middle = len(seeds) // 2
+            known = KNOWN_REFUSAL in str(failure)
             if middle:
                 found = self.verdicts(seeds[:middle], config)
                 found += self.verdicts(seeds[middle:], config)
-                if not all(verdict.startswith("ok") for _, verdict in found):
+                if known or not all(verdict.startswith("ok") for _, verdict in found):
                     return found
-            if not middle and KNOWN_REFUSAL in str(failure):
+            if known:
                 return [(seeds, "ok 0 0")]
             return [(seeds, f"failed in {failure}")]
         said = dict(line.split(" ", 1) for line in report.splitlines())
