@@ -15,7 +15,8 @@ import timing
 from shapes import SHAPES
 from toolchain import COMPILERS, HERE, MODES, Adcc, Enzyme, Tool
 
-KERNEL_SUITES = {"kernels": "Standard kernels", "fresh": "Fresh kernels"}
+KERNEL_SUITES = {"kernels": "Standard kernels", "tuned": "Tuned kernels",
+                 "fresh": "Fresh kernels"}
 
 
 class Page:
@@ -93,7 +94,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("names", nargs="*", help="only these kernels or shapes")
     parser.add_argument("--adcc", type=Path)
     parser.add_argument("--enzyme", type=Path, metavar="PLUGIN", help="a ClangEnzyme-NN.so")
-    add_list_option(parser, "--suites", [*KERNEL_SUITES, "compiler"], "kernels,fresh,compiler")
+    suites = [*KERNEL_SUITES, "compiler"]
+    add_list_option(parser, "--suites", suites, ",".join(suites))
     add_list_option(parser, "--modes", MODES, "reverse")
     add_list_option(parser, "--sizes", ["small", "large"], "small,large")
     parser.add_argument("--plain", action="store_true",

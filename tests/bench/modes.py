@@ -74,7 +74,7 @@ def main() -> None:
     parser.add_argument("--adcc", type=Path, required=True)
     parser.add_argument("--enzyme", type=Path, help="a ClangEnzyme-NN.so")
     parser.add_argument("--figures", nargs="+", choices=FIGURES, default=FIGURES)
-    parser.add_argument("--suite", choices=["kernels", "fresh"], default="fresh")
+    parser.add_argument("--suite", choices=["kernels", "tuned", "fresh"], default="tuned")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--names", nargs="+", help="only these kernels")
