@@ -1,6 +1,7 @@
 // Vector mode over containers, packed floats, long doubles, results in memory and split mode, and
 // as the inner and the outer request of a nest. One inner request shares its variable with the
 // outer.
+// LEVELS: O0 O2
 #include "check.h"
 
 #include <vector>
