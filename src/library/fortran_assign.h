@@ -101,7 +101,7 @@ HELPER void assign_in_place(const struct descriptor *to, const struct descriptor
 HELPER void assign(struct descriptor *to, const struct descriptor *from, enum assignment how)
 {
     if (!(how & UNINITIALIZED) && to->type == TYPE_DERIVED)
-        require_no_defined_assignment(derived_type_of(from));
+        require_plain(from, SPECIAL_ASSIGNMENTS);
     if (to->rank && !from->rank && !to->base)
         FLANG(ReportFatalUserError)("a scalar is assigned to an unallocated array", NULL, 0);
     if (must_reallocate(to, from, how))

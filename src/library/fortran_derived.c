@@ -106,8 +106,22 @@ void fortran_deepen(char *objects, int64_t count, const struct derived_type *typ
 
 void fortran_release(char *objects, int64_t count, const struct derived_type *type)
 {
-    require_no_finalizer(type);
+    refuse_special(type, SPECIAL_FINALS);
     visit_owned(objects, count, type, deallocate, fortran_release);
+}
+
+void fortran_require_plain(const char *object, const struct derived_type *type, enum special which)
+{
+    refuse_special(type, which);
+    for (int64_t i = 0; i < type->components.rows.extent; i++) {
+        const struct component *component = component_of(type, i);
+        const char *at = object + component->offset;
+        if (component->genre == GENRE_ALLOCATABLE)
+            require_plain((const struct descriptor *)at, which);
+        else if (component->genre == GENRE_DATA && type_of(component))
+            for (int64_t j = 0; j < count_of(component); j++)
+                fortran_require_plain(at + j * type_of(component)->size, type_of(component), which);
+    }
 }
 
 void FLANG_BODY(Initialize)(const struct descriptor *array, PLACE)
@@ -130,5 +144,5 @@ void FLANG_BODY(DestroyWithoutFinalization)(const struct descriptor *array)
 
 void FLANG_BODY(Finalize)(const struct descriptor *array, PLACE)
 {
-    require_no_finalizer(derived_type_of(array));
+    require_plain(array, SPECIAL_FINALS);
 }

@@ -127,17 +127,28 @@ HELPER void copy_descriptor(struct descriptor *to, const struct descriptor *from
     set_derived_type(to, derived_type_of(from));
 }
 
-/* These are procedures of the program's that the runtime would call from its tables. */
-HELPER void require_no_finalizer(const struct derived_type *type)
+/* Bits of `special_set`: procedures of the program's that the runtime would call from its tables.
+ * The flags beside it only rule them out, since any polymorphic component clears them. */
+enum special { SPECIAL_ASSIGNMENTS = 3 << 1, SPECIAL_FINALS = -(1 << 7) };
+
+HELPER void refuse_special(const struct derived_type *type, enum special which)
 {
-    if (type && !type->no_finalization)
-        adcc_unsupported("a derived type with a final procedure");
+    if (type->special_set & which)
+        adcc_unsupported(which == SPECIAL_FINALS
+                             ? "a derived type with a final procedure"
+                             : "a derived type with a component that has defined assignment");
 }
 
-HELPER void require_no_defined_assignment(const struct derived_type *type)
+/* Stops the program if the object, or anything that it owns, has such a procedure. */
+void fortran_require_plain(const char *object, const struct derived_type *type, enum special which);
+
+HELPER void require_plain(const struct descriptor *array, enum special which)
 {
-    if (type && !type->no_defined_assignment)
-        adcc_unsupported("a derived type with a component that has defined assignment");
+    const struct derived_type *type = derived_type_of(array);
+    if (!type || (which == SPECIAL_FINALS ? type->no_finalization : type->no_defined_assignment))
+        return;
+    for (int64_t i = 0, count = array->base ? element_count(array) : 0; i < count; i++)
+        fortran_require_plain(element(array, i), type, which);
 }
 
 #endif
