@@ -32,8 +32,8 @@ static unsigned kind_of_tag(LLVMValueRef tag, bool is_member)
         const char *name;
         unsigned kind;
     } names[] = {
-        {"double", KIND_DOUBLE},          {"float", KIND_FLOAT},  {"any pointer", KIND_POINTER},
-        {"vtable pointer", KIND_POINTER}, {"int", KIND_INTEGER},  {"long", KIND_INTEGER},
+        {"double", KIND_DOUBLE},          {"float", KIND_FLOAT},   {"any pointer", KIND_POINTER},
+        {"vtable pointer", KIND_POINTER}, {"int", KIND_INTEGER},   {"long", KIND_INTEGER},
         {"long long", KIND_INTEGER},      {"short", KIND_INTEGER}, {"bool", KIND_INTEGER},
         {"_Bool", KIND_INTEGER},
     };
@@ -53,6 +53,21 @@ unsigned tbaa_kind(const struct op *access)
 {
     LLVMValueRef tag = tag_of(access, "tbaa");
     return kind_of_tag(tag, operand(tag, 0) != operand(tag, 1));
+}
+
+unsigned tbaa_declared_kind(LLVMValueRef instruction)
+{
+    return kind_of_tag(llvm_metadata(instruction, "tbaa"), true);
+}
+
+void tbaa_forget_struct(LLVMValueRef access)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(access));
+    LLVMMetadataRef type = LLVMValueAsMetadata(operand(llvm_metadata(access, "tbaa"), 1));
+    LLVMValueRef offset = LLVMConstNull(LLVMInt64TypeInContext(context));
+    LLVMMetadataRef parts[] = {type, type, LLVMValueAsMetadata(offset)};
+    LLVMMetadataRef tag = LLVMMDNodeInContext2(context, parts, COUNT(parts));
+    LLVMSetMetadata(access, llvm_metadata_kind(access, "tbaa"), LLVMMetadataAsValue(context, tag));
 }
 
 const void *tbaa_type(const struct op *access)

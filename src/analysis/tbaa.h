@@ -7,6 +7,10 @@
 /* The KIND_ of a load or store, or 0. Integers count only as members of a struct, since programs
  * do read floats through pointers to plain integers. */
 unsigned tbaa_kind(const struct op *access);
+/* The same for an instruction, with every integer counted. */
+unsigned tbaa_declared_kind(LLVMValueRef instruction);
+/* Tags the access as one of its scalar type alone. */
+void tbaa_forget_struct(LLVMValueRef access);
 
 /* A name for the access's scalar type; accesses with different names cannot overlap. NULL if it
  * may overlap anything. */

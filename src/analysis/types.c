@@ -357,24 +357,33 @@ static void share_real_kinds(struct types *t, struct value *x, struct value *y)
     }
 }
 
+/* One lane of a result may point anywhere in what the same lane of an operand points to. */
+static void derive_address(struct types *t, struct place operand, struct place result)
+{
+    if (!(cell_kinds(place_cell(result)) & KIND_POINTER))
+        return;
+    objects_mark(&t->objects, operand, LLVMPointerSize(t->p->layout), KIND_POINTER);
+    struct place base = objects_target(&t->objects, operand);
+    objects_unify(&t->objects, base, objects_target(&t->objects, result));
+    objects_fold(&t->objects, base, 1, false);
+}
+
 /* Integer arithmetic makes an address only if its result is used as one. */
 static void constrain_integer_address(struct types *t, struct op *op)
 {
     struct value *result = op->out.at[0];
     bool known = (types_kinds(t, op->in.at[0]) | types_kinds(t, op->in.at[1])) & KIND_POINTER;
-    if (ir_bytes(t->p, result->type) != LLVMPointerSize(t->p->layout) ||
-        !(types_kinds(t, result) & KIND_POINTER))
+    unsigned bytes = ir_bytes(t->p, result->type), lane = bytes / llvm_lanes(result->type);
+    if (lane != LLVMPointerSize(t->p->layout) || !(types_kinds(t, result) & KIND_POINTER))
         return;
     EACH(i, op->in) {
         struct value *operand = op->in.at[i];
         unsigned kinds = types_kinds(t, operand);
         if (known ? !(kinds & KIND_POINTER) : operand->constant || kinds == KIND_INTEGER)
             continue;
-        objects_mark(&t->objects, types_value(t, operand), ir_bytes(t->p, result->type),
-                     KIND_POINTER);
-        struct place base = types_pointee(t, operand);
-        objects_unify(&t->objects, base, types_pointee(t, result));
-        objects_fold(&t->objects, base, 1, false);
+        for (unsigned j = 0; j < bytes; j += lane)
+            derive_address(t, place_plus(types_value(t, operand), j),
+                           place_plus(types_value(t, result), j));
     }
 }
 
