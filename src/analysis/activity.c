@@ -237,6 +237,7 @@ struct activities *activity_analyze(struct types *t, const struct scratch *scrat
     connect_all(a, activity_connect);
     connect_all(a, mpi_connect);
     connect_all(a, activity_connect_unseen);
+    connect_all(a, activity_connect_serialized);
     const value_list *params = &a->p->functions.at[0]->body->params;
     EACH(i, *params)
         seed_parameter(a, params->at[i]);

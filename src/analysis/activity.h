@@ -25,10 +25,12 @@ struct activities {
     const struct request *request;
     const struct scratch *scratch;
     VEC(struct cell *) work;
-    struct cell foreign; /* stands between all memory that unseen pointers may share */
-    struct cell unseen;  /* the state of code that has no body */
-    struct map inputs;   /* a call of such code -> the cell that all it reads flows to */
-    struct map stops;    /* an operation that must not run -> the message to stop with */
+    struct cell foreign;  /* stands between all memory that unseen pointers may share */
+    struct cell unseen;   /* the state of code that has no body */
+    struct map inputs;    /* a call of such code -> the cell that all it reads flows to */
+    struct map media;     /* a stream or text -> cells for what was written to it */
+    struct map read_back; /* a library call -> the cell for such numbers that it reads again */
+    struct map stops;     /* an operation that must not run -> the message to stop with */
     struct map
         exposed; /* mutable globals that get no shadow, since other pointers may reach them */
     bool refused;
@@ -58,6 +60,7 @@ void activity_connect_flows(struct activities *a);
 void activity_connect(struct activities *a, struct op *op);
 void activity_connect_foreign(struct activities *a);
 void activity_connect_unseen(struct activities *a, struct op *call);
+void activity_connect_serialized(struct activities *a, struct op *call);
 void activity_seed(struct activities *a, struct cell *cell, unsigned carries, unsigned doubts);
 void activity_seed_value(struct activities *a, struct value *value, unsigned carries,
                          unsigned doubts);

@@ -1,7 +1,7 @@
 /* The table of models. A function that is missing here is refused only if active data reaches it,
  * so a row must be certain: nothing listed calls back into the program with its arguments, keeps
  * a pointer to numbers, or writes through a pointer that it loads. Data that leaves for a file, a
- * stream or text has no derivative when it comes back. */
+ * stream or text has no derivative when it comes back; see serialized.c. */
 #include "analysis/models.h"
 
 #include "parallel/mpi.h"

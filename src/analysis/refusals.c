@@ -143,6 +143,13 @@ static struct refusal check(struct activities *a, const struct op *op)
     opaque.what = opaque_refusal(a, op, &opaque.help);
     if (opaque.what || call_is_ruled(op))
         return opaque;
+    const struct cell *back = map_get(&a->read_back, op);
+    if (cell_active(back))
+        return (struct refusal){
+            arena_printf(a->p->arena, "active data is written out and comes back through '%s'",
+                         function_name(a, op)),
+            "keep the numbers in memory, or register the function that reads them as inactive",
+            back->cause};
     if (map_get(&a->inputs, op))
         return check_unseen(a, op);
     if (written_address(op))

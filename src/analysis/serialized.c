@@ -1,0 +1,162 @@
+/* Numbers that the library prints or writes have no derivative when they are read again. These
+ * edges follow them through streams, files and text, so that reading one back is refused. */
+#include "analysis/activity.h"
+
+#include "analysis/calls.h"
+#include "analysis/moves.h"
+#include "analysis/opaque.h"
+#include "parallel/mpi.h"
+
+#include <string.h>
+
+enum encoding { AS_TEXT, AS_BYTES, ENCODINGS };
+
+/* Stands for what has been written to the stream or the characters. */
+static struct cell *medium(struct activities *a, struct object *object, enum encoding encoding)
+{
+    struct cell *cells = map_get(&a->media, object);
+    if (!cells) {
+        cells = NEW_ARRAY(a->p->arena, struct cell, ENCODINGS);
+        map_put(a->p->arena, &a->media, object, cells);
+    }
+    return &cells[encoding];
+}
+
+static void pass(struct activities *a, struct cell *from, struct cell *to)
+{
+    activity_edge(a, from, to, KIND_REAL, KIND_REAL);
+}
+
+static void pass_media(struct activities *a, struct object *from, struct object *to)
+{
+    for (enum encoding e = 0; from && to && e < ENCODINGS; e++)
+        pass(a, medium(a, from, e), medium(a, to, e));
+}
+
+static void share_media(struct activities *a, struct object *x, struct object *y)
+{
+    pass_media(a, x, y);
+    pass_media(a, y, x);
+}
+
+static struct object *pointee(struct activities *a, struct value *value)
+{
+    return llvm_is_pointer(value->type) && !ir_is_zero(value) ? types_pointee(a->t, value).object
+                                                              : NULL;
+}
+
+static struct cell *first_cell(struct activities *a, struct value *pointer)
+{
+    return pointee(a, pointer) ? place_cell(types_pointee(a->t, pointer)) : NULL;
+}
+
+static bool is_real(struct cell *cell)
+{
+    return cell && cell_kinds(cell) & KIND_REAL;
+}
+
+/* The cell that is active if the call brings back a number whose derivative is needed. */
+static struct cell *returning(struct activities *a, struct op *call)
+{
+    if (!map_get(&a->read_back, call))
+        map_put(a->p->arena, &a->read_back, call, NEW(a->p->arena, struct cell));
+    return map_get(&a->read_back, call);
+}
+
+/* The program reads a std::string's characters with no call, and may take them for floats. */
+static void connect_characters(struct activities *a, struct op *call, struct object *characters)
+{
+    EACH(i, characters->cells)
+        if (is_real(characters->cells.at[i])) {
+            pass(a, medium(a, characters, AS_BYTES), returning(a, call));
+            pass(a, returning(a, call), characters->cells.at[i]);
+        }
+}
+
+static void connect_string(struct activities *a, struct op *call, struct value *string)
+{
+    for (unsigned i = 1; i < call->in.count; i++) {
+        struct cell *source = first_cell(a, call->in.at[i]);
+        if (is_real(source) && !(cell_kinds(source) & ~KIND_REAL))
+            pass(a, source, medium(a, pointee(a, string), AS_BYTES));
+    }
+    struct cell *start = first_cell(a, string);
+    if (!start || !cell_target(start))
+        return;
+    share_media(a, pointee(a, string), cell_target(start));
+    connect_characters(a, call, cell_target(start));
+}
+
+static void connect_output(struct activities *a, struct op *call, struct object *to)
+{
+    bool raw = ir_calls(call, "fwrite") || ir_calls(call, "fwrite_unlocked") ||
+               ir_calls(call, "_ZNSo5writeEPKcl");
+    EACH(i, call->in) {
+        struct object *from = pointee(a, call->in.at[i]);
+        if (llvm_is_float(call->in.at[i]->type))
+            pass(a, value_cell(a, call->in.at[i], 0), medium(a, to, AS_TEXT));
+        if (!from || from == to)
+            continue;
+        pass_media(a, from, to);
+        for (unsigned j = 0; raw && j < from->cells.count; j++)
+            pass(a, from->cells.at[j], medium(a, to, AS_BYTES));
+    }
+}
+
+static void connect_input(struct activities *a, struct op *call, const struct model *model,
+                          struct value *to)
+{
+    bool raw = strchr(model->arguments, 'n');
+    const char *stream = strchr(model->arguments, 'o');
+    struct object *from = pointee(a, call->in.at[stream ? stream - model->arguments : 0]);
+    if (!from)
+        return;
+    struct cell *back = returning(a, call);
+    pass(a, medium(a, from, raw ? AS_BYTES : AS_TEXT), back);
+    if (llvm_is_float(to->type)) {
+        pass(a, back, value_cell(a, to, 0));
+        return;
+    }
+    EACH(i, pointee(a, to)->cells) {
+        struct cell *cell = pointee(a, to)->cells.at[i];
+        if (is_real(cell) && (raw || cell == first_cell(a, to)))
+            pass(a, back, cell);
+    }
+}
+
+static void connect_result(struct activities *a, struct op *call, const struct model *model)
+{
+    struct object *first = pointee(a, call->in.at[0]), *result = pointee(a, call->out.at[0]);
+    if (llvm_is_float(call->out.at[0]->type)) {
+        connect_input(a, call, model, call->out.at[0]);
+    } else if (ir_calls(call, "fopen") || ir_calls(call, "fopen64")) {
+        share_media(a, first, result);
+    } else if (result && result != first) {
+        pass_media(a, first, result);
+        connect_characters(a, call, result);
+    }
+}
+
+void activity_connect_serialized(struct activities *a, struct op *call)
+{
+    if (is_memory_copy(call))
+        pass_media(a, pointee(a, call->in.at[1]), pointee(a, call->in.at[0]));
+    const struct model *model = call_is(call, MODEL_INACTIVE) ? call_model(call) : NULL;
+    /* What the program declares inactive has been cut off on purpose. */
+    if (!model || !call->in.count || !call->target || model_declared(call->target) ||
+        call_is_inactive(call) || mpi_model(call->target))
+        return;
+    if (call->out.count)
+        connect_result(a, call, model);
+    EACH(i, call->in) {
+        char letter = model_argument(model, i);
+        if (!pointee(a, call->in.at[i]))
+            continue;
+        if (letter == 's')
+            connect_string(a, call, call->in.at[i]);
+        if (letter == 'W')
+            connect_input(a, call, model, call->in.at[i]);
+        else if (strchr("wso", letter))
+            connect_output(a, call, pointee(a, call->in.at[i]));
+    }
+}
