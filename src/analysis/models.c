@@ -252,13 +252,18 @@ static const struct model inactive[] = {
 /* Built on first use and kept for the life of the process. */
 static struct {
     struct arena arena;
-    const struct names *allocators, *inactive, *runtime;
+    const struct names *allocators, *inactive, *numeric, *runtime;
 } indices;
 
 static void build_indices(void)
 {
     indices.allocators = NAMES_INDEX(&indices.arena, allocators);
     indices.runtime = NAMES_INDEX(&indices.arena, own_runtime);
+    static const char *const numeric[] = {
+        "_* atof strtod strtof strtold strfrom? nan nan? ?rand48 difftime omp_get_w* isnan* isinf* "
+        "finite* ilogb* l*round* l*rint*",
+    };
+    indices.numeric = NAMES_INDEX(&indices.arena, numeric);
     indices.inactive = NAMES_INDEX(&indices.arena, inactive);
 }
 
@@ -268,6 +273,17 @@ static bool is_private_namesake(LLVMValueRef function)
     LLVMLinkage linkage = LLVMGetLinkage(function);
     return (linkage == LLVMInternalLinkage || linkage == LLVMPrivateLinkage) &&
            llvm_name(function)[0] != '_';
+}
+
+/* C has no mangling, so a program's own `times` or `index` is told by the floats in its signature.
+ */
+static bool is_numeric_namesake(LLVMValueRef function)
+{
+    LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    bool numeric = llvm_is_float(LLVMGetReturnType(type));
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        numeric |= llvm_is_float(LLVMTypeOf(LLVMGetParam(function, i)));
+    return numeric && !names_find(indices.numeric, llvm_name(function));
 }
 
 const struct model *model_find(LLVMValueRef function)
@@ -285,7 +301,9 @@ const struct model *model_find(LLVMValueRef function)
     const struct model *own = names_find(indices.runtime, name);
     if (own)
         return own;
-    return LLVMIsDeclaration(function) ? names_find(indices.inactive, name) : NULL;
+    return LLVMIsDeclaration(function) && !is_numeric_namesake(function)
+               ? names_find(indices.inactive, name)
+               : NULL;
 }
 
 char model_argument(const struct model *model, unsigned index)

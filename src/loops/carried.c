@@ -74,7 +74,8 @@ static void carry_address(struct nest *n, struct op *loop, unsigned position)
     const struct op *load = select && select->in.at[kept] == param
                                 ? ir_defined_by(select->in.at[3 - kept], LLVMLoad)
                                 : NULL;
-    if (!param->linear || !load || !load->access.object || llvm_lanes(select->in.at[0]->type) > 1 ||
+    if (!param->linear || !load || load->region != body || !load->access.object ||
+        llvm_lanes(select->in.at[0]->type) > 1 ||
         (loop->region->loop_depth && load->access.object->allocation) || may_write(n, loop, load))
         return;
     struct builder b = build_at_end(&(struct builder){.p = n->p}, body),
