@@ -128,7 +128,7 @@ static const char *objection(struct checkpoint *c, touch_list touches)
         const struct touch *touch = &touches.at[i];
         if (touch->effects & EFFECT_UNKNOWN)
             return "it has effects that must not be repeated";
-        if (is_local(c, touch->access.object))
+        if (touch->access.plane == PLANE_TAPE || is_local(c, touch->access.object))
             continue;
         if (touch->effects == EFFECT_READ && !touch->access.object->transient)
             PUSH(&c->n->arena, c->reads, *touch);
@@ -174,13 +174,8 @@ static void locate(struct checkpoint *c, struct block *block)
     block->address = block->allocation->out.at[0];
     block->bytes = build_select(&b, build_compare(&b, LLVMIntEQ, block->address, null), none,
                                 allocation_size(&b, block->allocation));
-    for (struct region *arm = b.region; !ir_within(c->loop->region, arm); arm = ir_parent(arm)) {
-        bool first = arm == arm->owner->arm[0];
-        block->address = build_merge(&b, arm->owner, first ? block->address : null,
-                                     first ? null : block->address);
-        block->bytes =
-            build_merge(&b, arm->owner, first ? block->bytes : none, first ? none : block->bytes);
-    }
+    block->address = export_or_zero(&b, block->address, b.region, c->loop->region);
+    block->bytes = export_or_zero(&b, block->bytes, b.region, c->loop->region);
     block->allocation->access.object->kept = true;
 }
 

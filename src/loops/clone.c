@@ -78,3 +78,14 @@ void guard_loop(struct program *p, struct op *loop, struct value *trips)
     EACH(i, results)
         merge_as(p, branch, results.at[i], i ? loop->out.at[i] : trips, i ? loop->in.at[i] : trips);
 }
+
+struct value *export_or_zero(struct builder *b, struct value *value, struct region *from,
+                             const struct region *to)
+{
+    struct value *zero = build_zero(b, value->type);
+    for (struct region *arm = from; !ir_within(to, arm); arm = ir_parent(arm)) {
+        bool first = arm == arm->owner->arm[0];
+        value = build_merge(b, arm->owner, first ? value : zero, first ? zero : value);
+    }
+    return value;
+}

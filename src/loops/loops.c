@@ -79,6 +79,7 @@ void loops_before_planning(struct activities *a, const struct settings *settings
     if (a->request->mode != MODE_SPLIT)
         drop_unwanted_results(a);
     if (a->request->mode == MODE_GRADIENT) {
+        nest_survey(&n, entry);
         sink_last_stores(&n);
         fuse_loops(&n);
         plan_link_twins(n.p);

@@ -76,6 +76,10 @@ value_list move_into(struct program *p, struct op *op, struct region *arm);
 /* Makes a value from move_into() a result of the `if`. */
 void merge_as(struct program *p, struct op *branch, struct value *result, struct value *x,
               struct value *y);
+/* Brings a value out of the ifs around `from` until it is in scope of `to`; zero if they skip it.
+ */
+struct value *export_or_zero(struct builder *b, struct value *value, struct region *from,
+                             const struct region *to);
 /* Skips a loop whose count may have become 0. It had `trips` iterations. */
 void guard_loop(struct program *p, struct op *loop, struct value *trips);
 /* Makes a loop count from `first` on; `first` must be in scope before it. */

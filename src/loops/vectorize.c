@@ -7,8 +7,9 @@
 #include <string.h>
 
 /* A loop that holds others takes JAM registers for each value, to hide latency and to share the
- * cost of adding lanes up. Gains are estimated speed-ups, below which LLVM does as well. */
-enum { JAM = 4, ASSUMED_TRIPS = 8, CALL_COST = 12 };
+ * cost of adding lanes up; twice as many if it has few values and there are 32 registers. Gains are
+ * estimated speed-ups, below which LLVM does as well. */
+enum { JAM = 4, FEW_FLOATS = 8, ASSUMED_TRIPS = 8, CALL_COST = 12 };
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
@@ -126,6 +127,11 @@ static struct cost region_cost(const struct lanes *l, const struct region *regio
 static void choose_width(struct lanes *l, bool nested)
 {
     unsigned widest = 4, bytes = llvm_vector_bytes(l->n->function->source);
+    unsigned floats = 0;
+    WALK(op, l->body)
+        floats += op->region != l->body && op->out.count && llvm_is_float(LAST(op->out)->type) &&
+                  lanes_vary(l, LAST(op->out));
+    unsigned jam = floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM;
     WALK(op, l->body)
         if (op->out.count == 1 && llvm_is_float(op->out.at[0]->type) &&
             lanes_vary(l, op->out.at[0]))
@@ -133,7 +139,7 @@ static void choose_width(struct lanes *l, bool nested)
     /* An innermost loop is often short, and what does not fill a register runs slowly. */
     l->register_lanes =
         (nested || l->body->fused || l->body->jammed ? bytes : MIN(bytes, 32)) / widest;
-    l->width = nested && !l->loop->remainder ? MIN(JAM * l->register_lanes, 32) : l->register_lanes;
+    l->width = nested && !l->loop->remainder ? MIN(jam * l->register_lanes, 64) : l->register_lanes;
 }
 
 static const char *widening_objection(struct lanes *l)

@@ -108,6 +108,8 @@ class Nest:
                 {flaw}
             }}
             for (int i = 0; i <= n; i++) sum += {self.mix('u[i]', 'c[i]')};
+            {self.rng.choice(['', '', 'memcpy(y, u, n * sizeof(real));',
+                              'for (int i = 0; i < n; i++) x[i + 1] = sin(u[i]);'])}
             free(u);
             free(v);
             return {self.result()};"""
