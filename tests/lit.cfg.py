@@ -10,7 +10,7 @@ from pathlib import Path
 tests = Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
 site.addsitedir(str(tests))
-from programs import LEVELS, Format  # noqa: E402
+from programs import Format  # noqa: E402
 
 build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()
 adcc = Path(lit_config.params.get("adcc", build / "adcc")).resolve()
@@ -22,7 +22,7 @@ config.test_exec_root = str(build / "tests")
 os.makedirs(config.test_exec_root, exist_ok=True)
 config.suffixes = [".c", ".cpp", ".f90", ".ll", ".rs", ".test"]
 config.excludes = ["Inputs"]
-config.test_format = Format(adcc, lit_config.params.get("levels", ",".join(LEVELS)).split(","))
+config.test_format = Format(adcc, lit_config.params.get("levels", "").replace(",", " ").split())
 config.environment["PATH"] = os.pathsep.join([llvm, os.environ["PATH"]])
 for name in ["HOME", "RUSTUP_HOME", "CARGO_HOME"]:
     if name in os.environ:

@@ -1,7 +1,9 @@
 """The lit format: shell tests, and self-checking programs.
 
 A file with RUN lines is a shell test. In PROGRAM_FOLDERS, a source file without them is a program
-that is differentiated, built and run once at each of LEVELS, and must exit 0. Its comments may hold
+that is differentiated, built and run, and must exit 0. It runs at each level that -Dlevels names.
+Without that, a short C program runs at all of LEVELS, and an application or a program in another
+language, which takes far longer to compile, at the one that its name picks. Its comments may hold
 directives, one a line:
 
     FLAGS: -fopenmp      more flags for the front end and the linker
@@ -17,6 +19,7 @@ import re
 import shlex
 import subprocess
 import tempfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,6 +54,15 @@ def is_program(source: Path) -> bool:
         return False
     neighbours = (other for other in source.parent.iterdir() if other.suffix in COMPILERS)
     return not any(source.name in directive(other, "WITH") for other in neighbours)
+
+
+def levels_of(source: Path, wanted: list[str]) -> list[str]:
+    levels = directive(source, "LEVELS") or list(LEVELS)
+    if wanted:
+        return [level for level in levels if level in wanted]
+    if source.suffix in (".c", ".ll") and source.parent.name != "apps":
+        return levels
+    return [levels[zlib.crc32(source.name.encode()) % len(levels)]]
 
 
 @dataclass
@@ -117,9 +129,8 @@ class Format(lit.formats.ShTest):  # type: ignore[misc]
         if "RUN:" in source.read_text(errors="replace"):
             yield lit.Test.Test(suite, path, config)
         elif is_program(source):
-            for level in self.levels:
-                if level in (directive(source, "LEVELS") or LEVELS):
-                    yield lit.Test.Test(suite, (*path, level), config)
+            for level in levels_of(source, self.levels):
+                yield lit.Test.Test(suite, (*path, level), config)
 
     def execute(self, test: Any, lit_config: Any) -> Any:
         path = Path(test.getSourcePath())
