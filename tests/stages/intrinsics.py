@@ -7,7 +7,7 @@ from typing import Any
 VECTOR = "<4 x double>"
 TYPES = {"llvm_anyfloat_ty": "double", "llvm_anyvector_ty": VECTOR, "llvm_anyint_ty": "i32",
          "llvm_i32_ty": "i32", "llvm_i64_ty": "i64", "llvm_any_ty": "double"}
-# Predicated, constrained and matrix intrinsics take metadata or constants; corpus/library has those.
+# Predicated, constrained and matrix intrinsics take metadata or constants: see corpus/library.
 FAMILIES = ("vp_", "experimental_", "matrix_", "masked_", "fptrunc_round", "coro_", "call_",
             "convert_", "ssa_copy", "preserve_", "vector_partial", "vector_splice", "callbr_")
 
@@ -50,7 +50,8 @@ def main() -> None:
         parameters = ", ".join(f"{type} %p{i}" for i, type in enumerate(types[count:]))
         name = intrinsic["LLVMName"] or "llvm." + stem.replace("_", ".")
         first = "%r" if count == 1 else "%first"
-        print(f"define double @{stem}_of({parameters}) {{\n  %r = call {result} @{name}({parameters})")
+        print(f"define double @{stem}_of({parameters}) {{")
+        print(f"  %r = call {result} @{name}({parameters})")
         print("" if count == 1 else f"  %first = extractvalue {result} %r, 0")
         print(f"  ret double {first}\n}}")
 
