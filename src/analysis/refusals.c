@@ -79,6 +79,15 @@ static bool is_plain_sum(struct activities *a, const struct op *op)
            !activity_kinds(a, op->out.at[0]) && !types_pointee(a->t, op->in.at[0]).object->dynamic;
 }
 
+/* A compare-and-swap that steps a count, as locking a weak pointer does, is harmless even if floats
+ * share its object. */
+static bool steps_count(const struct op *op)
+{
+    int64_t number;
+    const struct op *step = ir_defined_by(op->in.at[2], LLVMAdd);
+    return step && step->in.at[0] == op->in.at[1] && ir_integer(step->in.at[1], &number);
+}
+
 static struct refusal check_write(struct activities *a, const struct op *op)
 {
     struct place place = types_pointee(a->t, written_address(op));
@@ -88,7 +97,8 @@ static struct refusal check_write(struct activities *a, const struct op *op)
     run_list runs = flow ? shadows_copy_runs(a, flow, true) : (run_list){0};
     EACH(i, runs)
         kinds |= runs.at[i].kinds;
-    if (op->code == LLVMAtomicCmpXchg || (op->code == LLVMAtomicRMW && !is_plain_sum(a, op))) {
+    if ((op->code == LLVMAtomicCmpXchg && !steps_count(op)) ||
+        (op->code == LLVMAtomicRMW && !is_plain_sum(a, op))) {
         kinds |= activity_kinds(a, op->out.at[0]);
         kinds |= llvm_is_float(LAST(op->in)->type) ? cell_active(place_cell(place)) : 0;
         if (kinds & ~KIND_OPAQUE && cell_kinds(place_cell(place)) != KIND_INTEGER &&
