@@ -186,6 +186,43 @@ static struct value *poison(struct linearizer *l, const struct op *op, struct fo
     return build_splat(b, build_select(b, none, build_size(b, 0), tag), form.type);
 }
 
+/* Where only the run tells what the operands are: if they fit the form, the result is an address or
+ * a float like them. Otherwise it is poison. */
+static struct value *if_origins_fit(struct linearizer *l, const struct op *op, struct form form,
+                                    struct form origins)
+{
+    struct builder *b = &l->b;
+    struct value *otherwise = poison(l, op, origins);
+    if (!otherwise)
+        return NULL;
+    struct value *fit =
+        build_compare(b, LLVMIntNE, origins_lane(l, otherwise, 0), build_size(b, 0));
+    EACH(i, op->in) {
+        struct value *own = shadow_as(l, op->in.at[i], origins);
+        fit = own ? build_binary(b, LLVMAnd, fit, origins_fit(l, own, form)) : fit;
+    }
+    struct op *branch = build_if(b, fit);
+    l->b = build_at_end(b, branch->arm[0]);
+    struct value *shadow =
+        form.sort == FORM_MIRROR ? integer_address(l, op) : bit_trick(l, op, form);
+    shadow = shadow ? box_shadow(l, shadow, form) : otherwise;
+    l->b = build_after(l->p, branch);
+    return build_merge(b, branch, shadow, otherwise);
+}
+
+/* The origins of the result of integer arithmetic. */
+static struct value *computed_origins(struct linearizer *l, const struct op *op, struct form plain,
+                                      struct form origins)
+{
+    LLVMTypeRef type = op->out.at[0]->type;
+    if (shadows_is_bit_trick(l->a, op) && llvm_lanes(plain.type) == 1)
+        return if_origins_fit(l, op, plain, origins);
+    if (role_of(l->p, op) == ROLE_BITS && type == l->p->i64 &&
+        activity_kinds(l->a, op->out.at[0]) & KIND_POINTER)
+        return if_origins_fit(l, op, shadows_form_for(l->a, type, KIND_POINTER), origins);
+    return poison(l, op, origins);
+}
+
 static struct value *select_shadows(struct linearizer *l, const struct op *op, struct form form)
 {
     struct builder *b = &l->b;
@@ -226,7 +263,7 @@ static struct value *integer_shadow(struct linearizer *l, const struct op *op, s
         *form = plain;
         return bit_trick(l, op, plain);
     }
-    return form->sort == FORM_ORIGINS ? poison(l, op, *form) : NULL;
+    return form->sort == FORM_ORIGINS ? computed_origins(l, op, plain, *form) : NULL;
 }
 
 void linearize_computation(struct linearizer *l, struct op *op)

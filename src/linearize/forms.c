@@ -59,6 +59,33 @@ static enum origin_tag tag_of(unsigned kind)
                                                         : ORIGIN_OPAQUE;
 }
 
+static enum origin_tag tag_of_form(struct form form)
+{
+    return form.sort == FORM_MIRROR ? ORIGIN_MIRROR : tag_of(form.kind);
+}
+
+struct value *box_shadow(struct linearizer *l, struct value *shadow, struct form form)
+{
+    return box(l, shadow, tag_of_form(form));
+}
+
+struct value *origins_fit(struct linearizer *l, struct value *origins, struct form form)
+{
+    struct builder *b = &l->b;
+    unsigned end = llvm_lanes(origins->type) - 1;
+    struct value *first = origins_lane(l, origins, 0), *last = origins_lane(l, origins, end);
+    struct value *tag = build_binary(b, LLVMLShr, first, build_size(b, ORIGIN_TAG_SHIFT));
+    struct value *span = build_binary(b, LLVMSub, last, first);
+    struct value *typed = build_compare(b, LLVMIntEQ, tag, build_size(b, tag_of_form(form)));
+    if (form.sort == FORM_TANGENT)
+        typed = build_binary(b, LLVMOr, typed,
+                             build_compare(b, LLVMIntULE, tag, build_size(b, ORIGIN_OPAQUE)));
+    struct value *whole =
+        build_binary(b, LLVMAnd, typed, build_compare(b, LLVMIntEQ, span, build_size(b, end)));
+    struct value *any = build_binary(b, LLVMOr, first, last);
+    return build_binary(b, LLVMOr, whole, build_compare(b, LLVMIntEQ, any, build_size(b, 0)));
+}
+
 struct value *known_tags(struct linearizer *l, struct value *address, uint64_t bytes)
 {
     struct place place = types_pointee(l->a->t, address);
@@ -132,7 +159,7 @@ static struct value *convert(struct linearizer *l, struct value *value, struct v
     if (from.sort == to.sort && from.kind == to.kind)
         return from.sort == FORM_TANGENT ? build_slice(&l->b, shadow, 0, to.type) : shadow;
     if (to.sort == FORM_ORIGINS)
-        return box(l, shadow, from.sort == FORM_MIRROR ? ORIGIN_MIRROR : tag_of(from.kind));
+        return box_shadow(l, shadow, from);
     if (from.sort != FORM_ORIGINS)
         return NULL;
     return to.sort == FORM_MIRROR ? unbox_mirror(l, value, shadow)

@@ -29,6 +29,10 @@ void shadow_set(struct linearizer *l, struct value *value, struct form form, str
 struct value *has_shadow(struct linearizer *l, struct value *pointer);
 /* Origins that say that the bytes are part of a mirror. */
 struct value *box_mirror(struct linearizer *l, struct value *mirror);
+/* The origins of a tangent or a mirror. */
+struct value *box_shadow(struct linearizer *l, struct value *shadow, struct form form);
+/* Whether, on this run, the origins are none or those of one whole scalar in that form. */
+struct value *origins_fit(struct linearizer *l, struct value *origins, struct form form);
 /* A constant with an origin tag for each of the bytes at an address, from their types. */
 struct value *known_tags(struct linearizer *l, struct value *address, uint64_t bytes);
 struct value *origins_lane(struct linearizer *l, struct value *origins, unsigned byte);
