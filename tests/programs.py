@@ -126,6 +126,8 @@ class Format(lit.formats.ShTest):  # type: ignore[misc]
     def getTestsForPath(self, suite: Any, path: tuple[str, ...], lit_config: Any,
                         config: Any) -> Iterator[Any]:
         source = Path(suite.getSourcePath(path))
+        if source.suffix not in config.suffixes:
+            return
         if "RUN:" in source.read_text(errors="replace"):
             yield lit.Test.Test(suite, path, config)
         elif is_program(source):

@@ -261,7 +261,7 @@ static void build_indices(void)
     indices.runtime = NAMES_INDEX(&indices.arena, own_runtime);
     static const char *const numeric[] = {
         "_* atof strtod strtof strtold strfrom? nan nan? ?rand48 difftime omp_get_w* isnan* isinf* "
-        "finite* ilogb* l*round* l*rint*",
+        "finite* ilogb* l*round* l*rint* *.*",
     };
     indices.numeric = NAMES_INDEX(&indices.arena, numeric);
     indices.inactive = NAMES_INDEX(&indices.arena, inactive);
