@@ -116,16 +116,16 @@ WARP uint64_t adcc_device_meet(uint64_t amd)
     return false;
 }
 
-/* The threads divide the work if `all` of them are there. */
+/* The threads divide the work if `all` of them are there. Otherwise each does all of it. */
 INLINE void adcc_device_clear(char *shared, uint64_t bytes, uint64_t all, uint64_t amd)
 {
     uint32_t width = bytes % sizeof(uint32_t) ? 1 : sizeof(uint32_t);
     uint32_t first = all ? rank_in_block(amd) : 0, step = all ? volume(threads(amd)) : 1;
     for (uint32_t i = first; i < bytes / width; i += step)
         if (width == 1)
-            shared[i] = 0;
+            __atomic_store_n(shared + i, 0, __ATOMIC_RELAXED);
         else
-            ((uint32_t *)shared)[i] = 0;
+            __atomic_store_n((uint32_t *)shared + i, 0, __ATOMIC_RELAXED);
 }
 
 /* The tape: a range that belongs to one thread. */

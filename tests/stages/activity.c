@@ -13,6 +13,7 @@ double useful(double x, double c)
     volatile double kept;
     double shifted = x + 3;
     kept = shifted;
+    (void)&kept;
     return x * (c * c);
 }
 
