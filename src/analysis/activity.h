@@ -27,6 +27,7 @@ struct activities {
     VEC(struct cell *) work;
     struct cell foreign;  /* stands between all memory that unseen pointers may share */
     struct cell unseen;   /* the state of code that has no body */
+    struct cell scaled;   /* takes the addresses that are multiplied, divided or shifted */
     struct map inputs;    /* a call of such code -> the cell that all it reads flows to */
     struct map media;     /* a stream or text -> cells for what was written to it */
     struct map read_back; /* a library call -> the cell for such numbers that it reads again */

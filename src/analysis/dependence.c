@@ -103,6 +103,8 @@ static void connect_arithmetic(struct activities *a, struct op *op)
     EACH(i, op->in) {
         struct value *operand = op->in.at[i];
         connect_values(a, operand, op->out.at[0], KIND_REAL, KIND_REAL);
+        if (ir_defined_by(operand, LLVMPtrToInt))
+            activity_edge(a, value_cell(a, operand, 0), &a->scaled, KIND_POINTER, KIND_POINTER);
         if (ir_defined_by(operand, LLVMPtrToInt) || types_value(a->t, operand).object->typed)
             connect_values(a, operand, op->out.at[0], KIND_POINTER, KIND_POINTER);
     }

@@ -115,8 +115,21 @@ static struct refusal check_write(struct activities *a, const struct op *op)
     return (struct refusal){0};
 }
 
+/* Whether it may undo the compression of an address with a shadow, which nothing has followed. */
+static bool rebuilds_address(struct activities *a, const struct op *op)
+{
+    const struct op *source = op->code == LLVMIntToPtr ? op->in.at[0]->def : NULL;
+    return a->scaled.carries && source && is_integer_arithmetic(source) &&
+           role_of(a->p, source) == ROLE_OTHER &&
+           has_types(types_pointee(a->t, op->out.at[0]).object);
+}
+
 static struct refusal check_computation(struct activities *a, const struct op *op)
 {
+    static const struct refusal scaled = {
+        "the address of active data is multiplied, divided or shifted", NULL, 0};
+    if (rebuilds_address(a, op))
+        return scaled;
     enum role role = role_of(a->p, op);
     unsigned kinds = activity_kinds(a, op->out.at[0]);
     if (!kinds || role == ROLE_MOVE || role == ROLE_ADDRESS || op->code == LLVMSelect ||
@@ -124,8 +137,7 @@ static struct refusal check_computation(struct activities *a, const struct op *o
         (role == ROLE_BITS && (kinds == KIND_POINTER || shadows_is_bit_trick(a, op))))
         return (struct refusal){0};
     if (kinds == KIND_POINTER)
-        return (struct refusal){"the address of active data is multiplied, divided or shifted",
-                                NULL, 0};
+        return scaled;
     if (op->code == LLVMCall && !is_integer_arithmetic(op))
         return (struct refusal){
             arena_printf(a->p->arena, "no derivative is known for '%s'", function_name(a, op)),

@@ -117,7 +117,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     rewrite_atomics(&s);
     prepare_unwinding(&s);
     prepare_canonicalize(&s);
-    rewrite_punned_integers(arena, s.module);
+    rewrite_puns(arena, s.module);
     return s;
 }
 

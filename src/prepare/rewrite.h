@@ -34,7 +34,7 @@ void rewrite_reductions(LLVMModuleRef module);
 struct scratch;
 void rewrite_atomics(struct scratch *scratch);
 
-/* Has the metadata call no integer a member, if any may hold an address or a float. */
-void rewrite_punned_integers(struct arena *arena, LLVMModuleRef module);
+/* Weakens the alias metadata of accesses that may hold other than their declared type. */
+void rewrite_puns(struct arena *arena, LLVMModuleRef module);
 
 #endif
