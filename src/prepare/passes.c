@@ -57,6 +57,10 @@ static bool has_only_short_vectors(LLVMValueRef function)
     EACH_BLOCK(block, function)
         EACH_INSTRUCTION(instruction, block) {
             LLVMTypeRef type = LLVMTypeOf(instruction);
+            /* LLVM's scalarizer would put the lanes of such a result after the terminator. */
+            if (LLVMIsAInvokeInst(instruction) &&
+                (LLVMGetTypeKind(type) == LLVMVectorTypeKind || llvm_is_aggregate(type)))
+                return false;
             if (LLVMGetTypeKind(type) == LLVMVectorTypeKind && llvm_is_float(type) &&
                 LLVMIsABinaryOperator(instruction))
                 widest = MAX(widest, LLVMStoreSizeOfType(layout, type));
