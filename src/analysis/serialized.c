@@ -7,9 +7,13 @@
 #include "analysis/opaque.h"
 #include "parallel/mpi.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum encoding { AS_TEXT, AS_BYTES, ENCODINGS };
+
+/* Stands for everything behind a file descriptor or a Fortran unit, which are only numbers. */
+static struct object numbered_files;
 
 /* Stands for what has been written to the stream or the characters. */
 static struct cell *medium(struct activities *a, struct object *object, enum encoding encoding)
@@ -48,6 +52,19 @@ static struct object *pointee(struct activities *a, struct value *value)
 static struct cell *first_cell(struct activities *a, struct value *pointer)
 {
     return pointee(a, pointer) ? place_cell(types_pointee(a->t, pointer)) : NULL;
+}
+
+static bool is_named(const struct op *call, const char *pattern)
+{
+    return fnmatch(pattern, llvm_name(call->target), 0) == 0;
+}
+
+/* NULL for the standard streams, to which a program only reports. */
+static struct object *numbered_file(struct value *number, bool fortran)
+{
+    int64_t n;
+    bool standard = ir_integer(number, &n) && (fortran ? n == 0 || n == 5 || n == 6 : n <= 2);
+    return standard ? NULL : &numbered_files;
 }
 
 static bool is_real(struct cell *cell)
@@ -89,8 +106,8 @@ static void connect_string(struct activities *a, struct op *call, struct value *
 
 static void connect_output(struct activities *a, struct op *call, struct object *to)
 {
-    bool raw = ir_calls(call, "fwrite") || ir_calls(call, "fwrite_unlocked") ||
-               ir_calls(call, "_ZNSo5writeEPKcl");
+    bool raw = ir_calls(call, "write") || ir_calls(call, "fwrite") ||
+               ir_calls(call, "fwrite_unlocked") || ir_calls(call, "_ZNSo5writeEPKcl");
     EACH(i, call->in) {
         struct object *from = pointee(a, call->in.at[i]);
         if (llvm_is_float(call->in.at[i]->type))
@@ -98,8 +115,14 @@ static void connect_output(struct activities *a, struct op *call, struct object 
         if (!from || from == to)
             continue;
         pass_media(a, from, to);
-        for (unsigned j = 0; raw && j < from->cells.count; j++)
-            pass(a, from->cells.at[j], medium(a, to, AS_BYTES));
+        if (is_named(call, "_ZNSt1[34]basic_*f*IcSt11char_traitsIcEE*"))
+            pass_media(a, to, from); /* the name that a C++ file is opened by */
+        if (is_named(call, "_FortranAioOutputDescriptor") && first_cell(a, call->in.at[i]))
+            from = cell_target(first_cell(a, call->in.at[i]));
+        else if (!raw)
+            continue;
+        for (unsigned j = 0; from && j < from->cells.count; j++)
+            pass(a, from->cells.at[j], medium(a, to, raw ? AS_BYTES : AS_TEXT));
     }
 }
 
@@ -109,6 +132,8 @@ static void connect_input(struct activities *a, struct op *call, const struct mo
     bool raw = strchr(model->arguments, 'n');
     const char *stream = strchr(model->arguments, 'o');
     struct object *from = pointee(a, call->in.at[stream ? stream - model->arguments : 0]);
+    if (raw && !stream && !from)
+        from = numbered_file(call->in.at[0], false);
     if (!from)
         return;
     struct cell *back = returning(a, call);
@@ -129,8 +154,12 @@ static void connect_result(struct activities *a, struct op *call, const struct m
     struct object *first = pointee(a, call->in.at[0]), *result = pointee(a, call->out.at[0]);
     if (llvm_is_float(call->out.at[0]->type)) {
         connect_input(a, call, model, call->out.at[0]);
-    } else if (ir_calls(call, "fopen") || ir_calls(call, "fopen64")) {
+    } else if (ir_calls(call, "fopen") || ir_calls(call, "fopen64") ||
+               is_named(call, "_FortranAioBeginInternal*")) {
         share_media(a, first, result);
+    } else if (is_named(call, "_FortranAioBegin*put") || ir_calls(call, "fdopen")) {
+        struct value *number = call->in.at[is_named(call, "*Formatted*") ? 3 : 0];
+        share_media(a, numbered_file(number, !ir_calls(call, "fdopen")), result);
     } else if (result && result != first) {
         pass_media(a, first, result);
         connect_characters(a, call, result);
@@ -148,6 +177,9 @@ void activity_connect_serialized(struct activities *a, struct op *call)
         return;
     if (call->out.count)
         connect_result(a, call, model);
+    if ((ir_calls(call, "write") || ir_calls(call, "dprintf")) &&
+        numbered_file(call->in.at[0], false))
+        connect_output(a, call, &numbered_files);
     EACH(i, call->in) {
         char letter = model_argument(model, i);
         if (!pointee(a, call->in.at[i]))
