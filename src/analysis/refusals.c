@@ -124,11 +124,13 @@ static bool rebuilds_address(struct activities *a, const struct op *op)
            has_types(types_pointee(a->t, op->out.at[0]).object);
 }
 
+/* As in a test for overlap. */
 static bool is_only_compared(LLVMValueRef value, unsigned depth)
 {
     EACH_USE(use, value) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool passes = LLVMIsABinaryOperator(user) || LLVMIsAFreezeInst(user);
+        bool passes = llvm_is_integer(LLVMTypeOf(user)) &&
+                      (!llvm_is_call(user) || LLVMIsAIntrinsicInst(user));
         if (!LLVMIsAICmpInst(user) && !(passes && depth && is_only_compared(user, depth - 1)))
             return false;
     }

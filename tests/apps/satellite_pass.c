@@ -39,7 +39,7 @@ static int configure(settings *s, const char *text)
     char key[16], value[16];
     for (int used; sscanf(text, " %15[a-z] = %15s%n", key, value, &used) == 2; text += used) {
         size_t i = 0;
-        while (i < sizeof fields / sizeof *fields && strcmp(fields[i].name, key))
+        while (i < sizeof fields / sizeof *fields && strcmp(fields[i].name, key) != 0)
             i++;
         if (i == sizeof fields / sizeof *fields ||
             sscanf(value, fields[i].format, (char *)s + fields[i].offset) != 1) {

@@ -62,9 +62,10 @@ static void compute(tensor *t)
         normalise(t, a);
         break;
     case GELU:
-        for (int i = 0; i < t->count; i++)
-            DATA(float, t)
-            [i] = DATA(float, a)[i] * 0.5f * (1 + erff(DATA(float, a)[i] * 0.70710678f));
+        for (int i = 0; i < t->count; i++) {
+            float z = DATA(float, a)[i];
+            DATA(float, t)[i] = z * 0.5f * (1 + erff(z * 0.70710678f));
+        }
         break;
     case ADD:
         for (int i = 0; i < t->count; i++)
