@@ -2,6 +2,7 @@
  * may change a signature, since inactive calls go to the host's originals. */
 #include "prepare/prepare.h"
 
+#include "lift/cfg.h"
 #include "request/marks.h"
 
 #include <string.h>
@@ -151,5 +152,10 @@ void prepare_canonicalize(struct scratch *s)
                 if (LLVMIsACallInst(instruction))
                     buffer_move(builder, instruction);
     LLVMDisposeBuilder(builder);
-    llvm_run_passes(s->module, "function(unreachableblockelim,lower-switch,fix-irreducible,lcssa)");
+    llvm_run_passes(s->module, "function(unreachableblockelim,lower-switch)");
+    /* fix-irreducible loses a phi's value if a block branches to two entries of one cycle. */
+    EACH_FUNCTION(function, s->module)
+        if (!LLVMIsDeclaration(function) && cfg_build(s->arena, function, true)->irreducible)
+            llvm_run_function_passes(function, "break-crit-edges");
+    llvm_run_passes(s->module, "function(fix-irreducible,lcssa)");
 }
