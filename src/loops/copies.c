@@ -25,6 +25,12 @@ static const struct poly *divided(struct nest *n, const struct poly *x, int64_t 
     return quotient;
 }
 
+/* An access names one place, so that place must stand for every element from there on. */
+static bool covers_elements(struct access access, unsigned size)
+{
+    return access.object->period == size && access.offset >= access.object->fold_start;
+}
+
 static bool expand(struct nest *n, struct op *copy)
 {
     const struct object *object = copy->access.object;
@@ -37,7 +43,8 @@ static bool expand(struct nest *n, struct op *copy)
     LLVMTypeRef type = element_of(n->p, object);
     unsigned size = type ? ir_bytes(n->p, type) : 0;
     const struct poly *count = size ? divided(n, poly_of(&n->g, copy->in.at[2]), size) : NULL;
-    if (!count)
+    if (!count || !covers_elements(copy->access, size) ||
+        !covers_elements(copy->source_access, size))
         return false;
     struct builder b = build_before(n->p, copy);
     struct value *trips = poly_build(&n->g, &b, count);
