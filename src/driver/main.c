@@ -4,6 +4,7 @@
 #include "driver/advice.h"
 #include "driver/crash.h"
 #include "driver/header.h"
+#include "driver/heap.h"
 #include "driver/input.h"
 #include "driver/output.h"
 #include "driver/strip.h"
@@ -132,6 +133,7 @@ static void run_on_large_stack(struct run *run)
 int main(int argc, char **argv)
 {
     struct run run = {0};
+    heap_prefer_huge_pages();
     if (options_parse(&run.options, &run.arena, &run.diag, argc, argv))
         run_on_large_stack(&run);
     run.diag.input = NULL;

@@ -35,6 +35,33 @@ static LLVMValueRef original(const struct importer *importer, LLVMValueRef globa
     return scratch_original(importer->context, global);
 }
 
+static bool is_new(const struct scratch *s, LLVMValueRef function)
+{
+    return !LLVMIsDeclaration(function) && !scratch_original(s, function);
+}
+
+/* Tidying is for readers, and for the checks of Julia's and the GPUs' rules. Whatever compiles the
+ * output does it again, so code that is too long to read goes without. */
+static bool is_long(const struct scratch *s)
+{
+    enum { MOST_TIDIED = 50000 };
+    unsigned count = 0;
+    EACH_FUNCTION(function, s->module)
+        if (is_new(s, function))
+            EACH_BLOCK(block, function)
+                EACH_INSTRUCTION(instruction, block)
+                    count++;
+    return count > MOST_TIDIED;
+}
+
+static void tidy(struct scratch *s)
+{
+    llvm_run_passes(s->module, "always-inline");
+    EACH_FUNCTION(function, s->module)
+        if (is_new(s, function))
+            llvm_run_function_passes(function, "sroa<preserve-cfg>,instsimplify,simplifycfg,adce");
+}
+
 void emit_adopt(struct scratch *s, struct request *const *requests, unsigned count)
 {
     LLVMStripModuleDebugInfo(s->module);
@@ -43,10 +70,8 @@ void emit_adopt(struct scratch *s, struct request *const *requests, unsigned cou
     spaces_resolve(s);
     EACH(i, s->entries)
         LLVMDeleteFunction(s->entries.at[i]);
-    llvm_run_passes(s->module, "always-inline");
-    EACH_FUNCTION(function, s->module)
-        if (!LLVMIsDeclaration(function) && !scratch_original(s, function))
-            llvm_run_function_passes(function, "sroa<preserve-cfg>,instsimplify,simplifycfg,adce");
+    if (spaces_platform(s->host) != PLATFORM_HOST || !is_long(s))
+        tidy(s);
     spaces_finish(s);
     struct importer importer = {s->host, NULL, original, s};
     for (unsigned i = 0; i < count; i++) {

@@ -3,15 +3,13 @@
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 
-static void number(struct nest *n, const struct region *region, unsigned *now)
+static void number(struct nest *n, const struct region *region)
 {
     EACH_OP(op, region) {
-        struct span *span = NEW(&n->arena, struct span);
-        span->first = ++*now;
+        n->times.at[op->id].first = ++n->now;
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)
-            number(n, op->arm[i], now);
-        span->last = *now;
-        map_put(&n->arena, &n->times, op, span);
+            number(n, op->arm[i]);
+        n->times.at[op->id].last = n->now;
     }
 }
 
@@ -37,11 +35,13 @@ static void file_op(struct nest *n, struct op *op)
 
 void nest_survey(struct nest *n, struct function *function)
 {
-    unsigned now = 0;
     n->function = function;
     n->g = (struct algebra){.p = n->p, .arena = &n->arena};
-    n->times = n->accesses = (struct map){0};
-    number(n, function->body, &now);
+    n->accesses = (struct map){0};
+    while (n->times.count < n->p->op_count)
+        PUSH(&n->arena, n->times, {0});
+    n->began = n->now;
+    number(n, function->body);
     for (unsigned i = 0; !function->id && i < n->p->functions.count; i++)
         WALK(op, n->p->functions.at[i]->body)
             file_op(n, op);
@@ -49,8 +49,10 @@ void nest_survey(struct nest *n, struct function *function)
 
 struct span nest_span(const struct nest *n, const struct op *op)
 {
-    const struct span *span = map_get(&n->times, op);
-    return span ? *span : (struct span){0};
+    if (!op || op->id >= n->times.count || n->times.at[op->id].first <= n->began)
+        return (struct span){0};
+    struct span span = n->times.at[op->id];
+    return (struct span){span.first - n->began, span.last - n->began};
 }
 
 bool nest_owns(const struct object *object)

@@ -7,6 +7,10 @@
 
 typedef VEC(struct op *) op_list;
 
+struct span {
+    unsigned first, last;
+};
+
 struct nest {
     struct activities *a;
     struct program *p;
@@ -15,13 +19,10 @@ struct nest {
     struct arena arena;
     /* Of the function being transformed, as of the last nest_survey(). */
     struct function *function;
-    struct map times;    /* operation -> its span */
+    VEC(struct span) times; /* by id; those that start by `began` are of earlier surveys */
+    unsigned began, now;
     struct map accesses; /* object -> op_list, for the whole program */
     int64_t budget;      /* operations that may still be looked at or added */
-};
-
-struct span {
-    unsigned first, last;
 };
 
 enum effect {
