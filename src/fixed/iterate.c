@@ -2,8 +2,10 @@
 #include "fixed/fixed.h"
 
 #include "fixed/operands.h"
+#include "request/marks.h"
 #include "runtime/fixed.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* The watch reads the shadow and changes nothing, so it is its own transpose. */
@@ -24,11 +26,12 @@ static void watch_shadow(struct linearizer *l, const struct op *call, struct val
         if (!(run.kinds & (KIND_FLOAT | KIND_DOUBLE | KIND_X87)))
             continue;
         bool repeats = object->period && run.offset + run.length > header;
-        struct op *watch = build_call(
-            b, runtime_function(l->p, "adcc_fixed_watch"),
-            VALUES(call->in.at[WATCH_CONTROL], mirror, bytes, build_size(b, run.offset),
-                   build_size(b, run.length), build_size(b, repeats ? object->period : 0),
-                   build_size(b, ir_bytes(l->p, shadows_element(l->a, run.kinds)))));
+        struct op *watch =
+            build_call(b, runtime_function(l->p, "adcc_fixed_watch"),
+                       VALUES(call->in.at[WATCH_CONTROL], call->in.at[WATCH_ADDRESS], mirror, bytes,
+                              build_size(b, run.offset), build_size(b, run.length),
+                              build_size(b, repeats ? object->period : 0),
+                              build_size(b, ir_bytes(l->p, shadows_element(l->a, run.kinds)))));
         watch->linear = watch->opaque = true;
         watch->transposed = watch->target;
     }
@@ -59,6 +62,11 @@ static bool uses_table(struct program *p, struct function *step)
     return false;
 }
 
+static unsigned count_regions(const struct op *step)
+{
+    return (unsigned)strtoul(mark_of(step->callee->source, MARK_FIXED), NULL, 10);
+}
+
 static struct value *open_control(struct builder *b, const struct op *step, bool forward)
 {
     struct value *bytes = build_size(b, FIXED_CONTROL_BYTES), *control;
@@ -71,7 +79,11 @@ static struct value *open_control(struct builder *b, const struct op *step, bool
     }
     build_runtime(b, "adcc_fixed_open",
                   VALUES(control, step->in.at[FIXED_REDUCTION], step->in.at[FIXED_MOST],
-                         build_size(b, forward)));
+                         build_size(b, forward),
+                         build_size(b, !ir_is_zero(step->in.at[FIXED_WHOLE]))));
+    for (unsigned i = 0, at = FIXED_REGIONS; !forward && i < count_regions(step); i++, at += 2)
+        build_runtime(b, "adcc_fixed_begin",
+                      VALUES(build_tape(b), control, step->in.at[at], step->in.at[at + 1]));
     return control;
 }
 
@@ -101,9 +113,8 @@ static struct value *iterate_forwards(struct activities *a, struct op *step)
     step->in.at[FIXED_COUNTER] = build_runtime(&b, "adcc_fixed_counter", VALUES(control));
     ir_remove(step);
     ir_insert(step, body, NULL);
-    struct value *goes_on = build_resize(&b, step->out.at[0], p->i64, false);
     body->yields.at[0] =
-        is_true(&b, build_runtime(&b, "adcc_fixed_stepped", VALUES(control, goes_on)));
+        is_true(&b, build_runtime(&b, "adcc_fixed_stepped", VALUES(control, step->out.at[0])));
     return control;
 }
 

@@ -58,8 +58,7 @@ static void add_reachable(struct arena *arena, struct map *set, struct object *o
             add_reachable(arena, set, cell_target(object->cells.at[i]));
 }
 
-/* The objects that outlive a step. */
-static struct map lasting_objects(struct activities *a, const struct op *step)
+struct map fixed_lasting_objects(struct activities *a, const struct op *step)
 {
     struct map set = {0};
     for (unsigned i = FIXED_REGIONS; i < LLVMGetNumArgOperands(step->source); i++)
@@ -100,7 +99,7 @@ static void guard(struct program *p, struct op *store)
 
 void fixed_guard_pointers(struct activities *a, const struct op *step)
 {
-    struct map lasting = lasting_objects(a, step);
+    struct map lasting = fixed_lasting_objects(a, step);
     function_list functions = own_functions(a->p, step->callee);
     EACH(i, functions)
         WALK(op, functions.at[i]->body)
@@ -136,7 +135,7 @@ static const char *check_op(struct activities *a, const struct map *lasting, con
     return NULL;
 }
 
-static const char *check_step(struct activities *a, const struct op *step)
+static const char *check_step(struct activities *a, struct op *step)
 {
     const struct request *request = a->request;
     if (request->nested || request->width > 1 || request->replays)
@@ -144,7 +143,7 @@ static const char *check_step(struct activities *a, const struct op *step)
                "'__enzyme_fwdsplit'";
     if (step->catches || step->region->function->threaded || a->p->spaces)
         return "a fixed point may not be under a handler, in a parallel region or on a device";
-    struct map lasting = lasting_objects(a, step);
+    struct map lasting = fixed_lasting_objects(a, step);
     function_list functions = fixed_functions(a->p, step->callee),
                   own = own_functions(a->p, step->callee);
     struct map guarded = {0};
@@ -156,7 +155,12 @@ static const char *check_step(struct activities *a, const struct op *step)
             if (why)
                 return why;
         }
-    return NULL;
+    enum fixed_variation variation = fixed_variation(a, step);
+    step->in.at[FIXED_WHOLE] =
+        ir_constant(a->p, LLVMConstInt(a->p->i1, variation != FIXED_STEADY, false));
+    return variation == FIXED_ACCUMULATES
+               ? "the step of a fixed point adds up active data outside its state"
+               : NULL;
 }
 
 const char *fixed_points_obstacle(struct activities *a)

@@ -63,7 +63,7 @@ void prepare_registered(struct scratch *s, const char *rule)
 void prepare_pin_steps(struct scratch *s)
 {
     EACH_FUNCTION(function, s->module)
-        if (mark_of(function, MARK_FIXED) && !LLVMIsDeclaration(function))
+        if (mark_of(function, MARK_PINNED) && !LLVMIsDeclaration(function))
             LLVMSetLinkage(function, LLVMWeakAnyLinkage);
 }
 

@@ -93,28 +93,33 @@ static bool parse(struct iteration *it)
     return take_arguments(it);
 }
 
-static LLVMValueRef begin(struct iteration *it, const char *role, value_list operands)
+static LLVMValueRef begin(struct iteration *it, const char *role, LLVMTypeRef result,
+                          value_list operands)
 {
     struct front *front = it->front;
     return helper_begin(front, it->step,
-                        arena_printf(front->arena, "%s.%s", llvm_name(it->step), role),
-                        LLVMInt1TypeInContext(front->context), helper_types(front, operands));
+                        arena_printf(front->arena, "%s.%s", llvm_name(it->step), role), result,
+                        helper_types(front, operands));
 }
 
-/* Gives whether to go on. */
-static LLVMValueRef call_step(struct iteration *it, LLVMValueRef helper, LLVMValueRef counter)
+/* One step, which gives whether to go on. */
+static LLVMValueRef define_once(struct iteration *it, LLVMValueRef counter)
 {
     struct front *front = it->front;
-    value_list arguments = {0};
-    PUSH(front->arena, arguments,
-         fit_operand(front, counter, LLVMTypeOf(LLVMGetParam(it->step, 0))));
+    value_list operands = {0};
+    PUSH(front->arena, operands, counter);
     EACH(i, it->arguments)
-        PUSH(front->arena, arguments, LLVMGetParam(helper, FIXED_REGIONS + it->regions.count + i));
-    LLVMValueRef again = build_abi_call(front, it->step, arguments);
-    return LLVMBuildIsNotNull(front->builder, again, "");
+        PUSH(front->arena, operands, it->arguments.at[i]);
+    LLVMValueRef once = begin(it, "once", LLVMInt1TypeInContext(front->context), operands);
+    value_list arguments = helper_parameters(front, once);
+    arguments.at[0] = fit_operand(front, arguments.at[0], LLVMTypeOf(LLVMGetParam(it->step, 0)));
+    build_return(
+        front, LLVMBuildIsNotNull(front->builder, build_abi_call(front, it->step, arguments), ""));
+    mark_set(once, MARK_PINNED, "");
+    return once;
 }
 
-static LLVMValueRef define_once(struct iteration *it, value_list operands)
+static void watch_regions(struct iteration *it, LLVMValueRef helper)
 {
     struct front *front = it->front;
     LLVMTypeRef flag = LLVMInt1TypeInContext(front->context),
@@ -126,23 +131,24 @@ static LLVMValueRef define_once(struct iteration *it, value_list operands)
     mark_set(watch, MARK_HELPER, "");
     llvm_add_attribute(watch, LLVMAttributeFunctionIndex, "nounwind");
     model_declare(watch, (struct model){"", ".", '.', MODEL_INACTIVE});
-    LLVMValueRef once = begin(it, "once", operands);
     EACH(i, it->converging) {
-        LLVMValueRef in[] = {LLVMGetParam(once, FIXED_CONTROL),
-                             LLVMGetParam(once, FIXED_REGIONS + 2 * i),
-                             LLVMGetParam(once, FIXED_REGIONS + 2 * i + 1),
+        LLVMValueRef in[] = {LLVMGetParam(helper, FIXED_CONTROL),
+                             LLVMGetParam(helper, FIXED_REGIONS + 2 * i),
+                             LLVMGetParam(helper, FIXED_REGIONS + 2 * i + 1),
                              LLVMConstInt(flag, it->converging.at[i], false)};
         fit_call(front, watch, (value_list){in, COUNT(in), COUNT(in)});
     }
-    build_return(front, call_step(it, once, LLVMGetParam(once, FIXED_COUNTER)));
-    return once;
 }
 
-static LLVMValueRef define_loop(struct iteration *it, value_list operands)
+static LLVMValueRef define_loop(struct iteration *it, LLVMValueRef once, value_list operands,
+                                bool watched)
 {
     LLVMBuilderRef b = it->front->builder;
-    LLVMValueRef loop = begin(it, "fixed_point", operands),
+    LLVMValueRef loop = begin(it, watched ? "watched" : "fixed_point",
+                              LLVMTypeOf(operands.at[FIXED_COUNTER]), operands),
                  first = LLVMGetParam(loop, FIXED_COUNTER);
+    if (watched)
+        watch_regions(it, loop);
     LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(b),
                                 LLVMAppendBasicBlockInContext(it->front->context, loop, "")};
     LLVMBasicBlockRef done = LLVMAppendBasicBlockInContext(it->front->context, loop, "");
@@ -151,11 +157,17 @@ static LLVMValueRef define_loop(struct iteration *it, value_list operands)
     LLVMValueRef counter = LLVMBuildPhi(b, LLVMTypeOf(first), "");
     LLVMValueRef incoming[] = {
         first, LLVMBuildAdd(b, counter, LLVMConstInt(LLVMTypeOf(first), 1, false), "")};
-    LLVMValueRef again = call_step(it, loop, counter);
     LLVMAddIncoming(counter, incoming, from, 2);
-    LLVMBuildCondBr(b, again, from[1], done);
+    value_list arguments = {0};
+    PUSH(it->front->arena, arguments, counter);
+    EACH(i, it->arguments)
+        PUSH(it->front->arena, arguments,
+             LLVMGetParam(loop, FIXED_REGIONS + it->regions.count + i));
+    LLVMValueRef again = fit_call(it->front, once, arguments);
+    LLVMBuildCondBr(b, LLVMBuildAnd(b, again, LLVMGetParam(loop, FIXED_WHOLE), ""), from[1], done);
     LLVMPositionBuilderAtEnd(b, done);
-    LLVMBuildRet(b, again);
+    LLVMValueRef steps = LLVMBuildSub(b, incoming[1], first, "");
+    LLVMBuildRet(b, LLVMBuildSelect(b, again, steps, LLVMBuildNeg(b, steps, ""), ""));
     return loop;
 }
 
@@ -170,18 +182,21 @@ void fixed_point_expand(struct front *front, LLVMValueRef call)
     LLVMPositionBuilderBefore(front->builder, call);
     if (!parse(&it))
         return;
-    LLVMValueRef fixed[FIXED_REGIONS] = {[FIXED_CONTROL] =
-                                             LLVMConstNull(LLVMTypeOf(it.regions.at[0])),
-                                         [FIXED_COUNTER] = zero,
-                                         [FIXED_REDUCTION] = it.reduction,
-                                         [FIXED_MOST] = it.most};
+    LLVMValueRef fixed[FIXED_REGIONS] = {
+        [FIXED_CONTROL] = LLVMConstNull(LLVMTypeOf(it.regions.at[0])),
+        [FIXED_COUNTER] = zero,
+        [FIXED_REDUCTION] = it.reduction,
+        [FIXED_MOST] = it.most,
+        [FIXED_WHOLE] = LLVMConstAllOnes(LLVMInt1TypeInContext(front->context))};
     value_list operands = {fixed, FIXED_REGIONS, FIXED_REGIONS};
     EACH(i, it.regions)
         PUSH(front->arena, operands, it.regions.at[i]);
     EACH(i, it.arguments)
         PUSH(front->arena, operands, it.arguments.at[i]);
-    LLVMValueRef once = define_once(&it, operands), loop = define_loop(&it, operands);
-    mark_set(loop, MARK_INSTEAD, llvm_name(once));
-    mark_set(loop, MARK_FIXED, "");
+    LLVMValueRef once = define_once(&it, zero), watched = define_loop(&it, once, operands, true),
+                 loop = define_loop(&it, once, operands, false);
+    mark_set(loop, MARK_INSTEAD, llvm_name(watched));
+    mark_set(loop, MARK_FIXED, arena_printf(front->arena, "%u", it.converging.count));
+    mark_set(loop, MARK_PINNED, "");
     helper_redirect(front, call, loop, operands);
 }

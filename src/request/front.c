@@ -68,7 +68,8 @@ static void answer_by_direction(struct front *front)
     for (size_t k = 0; k < (apart ? COUNT(rules) : 1); k++) {
         VEC(struct request *) part = {0};
         EACH(i, front->batch)
-            if (!apart || strcmp(mark_of_rule(front->batch.at[i]), rules[k]) == 0)
+            if ((!apart || strcmp(mark_of_rule(front->batch.at[i]), rules[k]) == 0) &&
+                registrations_survive(front, front->batch.at[i]))
                 PUSH(front->arena, part, front->batch.at[i]);
         if (part.count)
             differentiate(front->module, part.at, part.count, front->settings, front->diag);

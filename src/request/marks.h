@@ -17,7 +17,8 @@
 #define MARK_HINT "adcc-hint"       /* what its first argument points to: see enum hint */
 #define MARK_ITER "adcc-iter"       /* its first argument grows by its second in a derivative */
 #define MARK_STANDS_FOR "adcc-stands-for" /* the function that the output calls in its place */
-#define MARK_FIXED "adcc-fixed-point"     /* see fixed/operands.h */
+#define MARK_FIXED "adcc-fixed-point"     /* how many regions it has; see fixed/operands.h */
+#define MARK_PINNED "adcc-pinned"         /* it is not to be inlined */
 #define MARK_HELPER "adcc-helper"         /* the front made it, and deletes it unless it is used */
 
 /* A function with a custom rule names adapters, which take and give scalars and vectors only. TWINS

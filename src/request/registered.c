@@ -131,48 +131,11 @@ static void apply_like(struct front *front, LLVMValueRef function)
                "no function of libm with that name and its signature has a derivative");
 }
 
-static bool is_called(LLVMValueRef function)
-{
-    EACH_USE(use, function)
-        if (llvm_is_call(LLVMGetUser(use)))
-            return true;
-    return false;
-}
-
-/* Front ends give every parameter a stack slot, which the first of LLVM's passes takes away. */
-static bool was_optimised(LLVMValueRef function)
-{
-    return mark_of(function, "target-cpu") &&
-           !LLVMIsAAllocaInst(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
-}
-
-/* The body's own derivative stands in for a custom rule, but not for the absence of a derivative.
- */
-static void check_not_inlined(struct front *front, LLVMValueRef function, bool has_rule)
-{
-    if (LLVMIsDeclaration(function) || !LLVMCountParams(function) ||
-        llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
-        !was_optimised(function))
-        return;
-    bool changes_derivative = !has_rule && llvm_is_float(result_type(function));
-    bool called = is_called(function);
-    diag_report(front->diag, changes_derivative && !called ? DIAG_ERROR : DIAG_WARNING, function,
-                "'%s' is registered, but %s", diag_name(front->arena, function),
-                called ? "the compiler may have inlined some of its calls"
-                       : "no call of it is left: the compiler may have inlined them");
-    diag_report(front->diag, DIAG_HELP, NULL,
-                "declare it 'ADCC_CUSTOM' or '__attribute__((noinline))', or make the IR with "
-                "'-Xclang -disable-llvm-passes'");
-}
-
 static void apply(struct front *front, LLVMValueRef function)
 {
     if (llvm_global_metadata(function, MARK_INACTIVE))
         mark_set(function, MARK_INACTIVE, "");
-    bool has_rule = registered_with_rule(function);
-    if (registered_derivative(function))
-        check_not_inlined(front, function, has_rule);
-    if (has_rule)
+    if (registered_with_rule(function))
         rules_adapt(front, function);
     if (mark_of(function, MARK_ALLOCATOR))
         apply_allocator(front, function);
@@ -198,8 +161,9 @@ bool registrations_have_rules(LLVMModuleRef module)
 
 void registrations_finish(struct front *front)
 {
-    static const char *const marks[] = {MARK_MODEL,   MARK_INSTEAD, MARK_TANGENT, MARK_AUGMENT,
-                                        MARK_REVERSE, MARK_SPLIT,   MARK_FIXED,   MARK_HELPER};
+    static const char *const marks[] = {MARK_MODEL,   MARK_INSTEAD, MARK_TANGENT,
+                                        MARK_AUGMENT, MARK_REVERSE, MARK_SPLIT,
+                                        MARK_FIXED,   MARK_PINNED,  MARK_HELPER};
     hints_erase(front);
     /* A helper calls only those that were made before it. */
     LLVM_EACH(LLVMValueRef, function, LLVMGetLastFunction(front->module), LLVMGetPreviousFunction) {

@@ -14,6 +14,9 @@ void registrations_apply(struct front *front);
 void registrations_finish(struct front *front);
 /* Whether some function has a custom rule, which serves only its own direction. */
 bool registrations_have_rules(LLVMModuleRef module);
+/* False, after a diagnostic, if the input's optimiser may have inlined a registered function into
+ * code that the request differentiates. */
+bool registrations_survive(struct front *front, const struct request *request);
 
 /* Shared by the files that make up this part. */
 
