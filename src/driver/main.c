@@ -139,6 +139,10 @@ int main(int argc, char **argv)
     run.diag.input = NULL;
     if (run.diag.errors && run.diag.lacked_source)
         diag_report(&run.diag, DIAG_HELP, NULL, "make the IR with '-g' to see source lines here");
+    /* The errno of an earlier failure is long gone, so the stream is made to fail again. */
+    errno = EIO;
+    if (ferror(stdout))
+        putchar('\n');
     if (fflush(stdout) != 0 || ferror(stdout))
         diag_report(&run.diag, DIAG_ERROR, NULL, "cannot write '<stdout>': %s", strerror(errno));
     arena_release(&run.arena);
