@@ -50,6 +50,8 @@ bool activity_is_bare(struct activities *a, struct value *pointer);
 bool is_float_bits(struct activities *a, struct value *value);
 /* The pointer that the operation writes through, if it is a store or a copy; else NULL. */
 struct value *written_address(const struct op *op);
+/* The kinds that the copy hands on. */
+unsigned flow_passes(const struct flow *flow);
 /* Whether the caller, or code out of sight, may hold a pointer to it that has no shadow. */
 bool activity_is_foreign(const struct activities *a, const struct object *object);
 

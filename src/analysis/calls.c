@@ -21,8 +21,9 @@ const struct model *call_model(const struct op *call)
     for (size_t i = 0; i < COUNT(intrinsics); i++)
         if (ir_calls(call, intrinsics[i]))
             return &harmless;
-    return call->code == LLVMCall && call->target && !call->callee ? model_find(call->target)
-                                                                   : NULL;
+    if (call->code != LLVMCall || !call->target || call->callee)
+        return NULL;
+    return op_is_constant(call) && mpi_model(call->target) ? NULL : model_find(call->target);
 }
 
 bool call_is(const struct op *op, enum model_kind kind)
@@ -134,7 +135,10 @@ static struct function *lift_callee(struct types *t, const struct op *call)
                     (call->forks || LLVMGetCalledFunctionType(call->source) ==
                                         LLVMGlobalGetValueType(call->target)) &&
                     !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
-    return liftable ? lift(t->p, call->target) : NULL;
+    if (!liftable)
+        return NULL;
+    bool constant = op_is_constant(call) || call_enters_inactive(call);
+    return constant ? lift_constant(t->p, call->target) : lift(t->p, call->target);
 }
 
 static void constrain_lifted(struct types *t, struct op *call)
@@ -143,8 +147,15 @@ static void constrain_lifted(struct types *t, struct op *call)
     EACH(i, body->params)
         types_assign(t, call, call->in.at[i], body->params.at[i]);
     unsigned results = call->out.count - 3 * call->catches;
-    for (unsigned i = 0; i < results; i++)
-        types_assign(t, call, body->yields.at[i], call->out.at[i]);
+    for (unsigned i = 0; i < results; i++) {
+        if (!call_enters_inactive(call)) {
+            types_assign(t, call, body->yields.at[i], call->out.at[i]);
+        } else if (llvm_is_pointer(call->out.at[i]->type)) {
+            struct place result = types_pointee(t, call->out.at[i]);
+            result.object->reach |= REACH_OUTSIDE;
+            objects_unify(&t->objects, result, types_pointee(t, body->yields.at[i]));
+        }
+    }
 }
 
 void types_call(struct types *t, struct op *call)
@@ -157,14 +168,14 @@ void types_call(struct types *t, struct op *call)
         constrain_lifted(t, call);
         return;
     }
-    if (types_opaque_call(t, call))
-        return;
     if (sort == CALL_INDIRECT) {
         types_use(t, LAST(call->in));
         map_put(t->p->arena, &t->indirect, call, NEW(t->p->arena, struct indirect));
         PUSH(t->p->arena, t->indirect_calls, call);
         return;
     }
+    if (types_opaque_call(t, call))
+        return;
     /* An integer given to unseen code may be a float that the ABI has packed. */
     EACH(i, call->in)
         if (sort == CALL_PURE || !llvm_is_integer(call->in.at[i]->type))

@@ -32,6 +32,11 @@ static bool is_mask(const struct op *op)
     return op->code == LLVMAnd || op->code == LLVMOr;
 }
 
+unsigned flow_passes(const struct flow *flow)
+{
+    return !flow->to.object->bytes && op_writes_constants(flow->op) ? KIND_POINTER : KIND_ALL;
+}
+
 void activity_connect_flows(struct activities *a)
 {
     EACH(i, a->t->flows) {
@@ -40,7 +45,7 @@ void activity_connect_flows(struct activities *a)
         if (is_mask(flow->op) || touches_inactive_global(flow->op) ||
             (access && tbaa_kind(flow->op) == KIND_INTEGER))
             continue;
-        unsigned kinds = admits(flow->from) & admits(flow->to);
+        unsigned kinds = admits(flow->from) & admits(flow->to) & flow_passes(flow);
         for (uint64_t j = 0; kinds && j < flow->bytes; j++) {
             struct cell *from = place_cell(place_plus(flow->from, (int64_t)j));
             struct cell *to = place_cell(place_plus(flow->to, (int64_t)j));
@@ -187,6 +192,16 @@ static void note_address(struct activities *a, struct value *pointer)
     PUSH(a->p->arena, object->addresses, pointer);
 }
 
+/* An inactive function that only reads floats needs no shadows. */
+static void note_access(struct activities *a, struct op *op)
+{
+    if (op->code != LLVMLoad || !op_is_constant(op) ||
+        types_kinds(a->t, op->out.at[0]) & KIND_POINTER)
+        note_address(a, op->in.at[op->code == LLVMStore]);
+    if (op->code == LLVMStore && op_is_constant(op) && !op_writes_constants(op))
+        note_address(a, op->in.at[0]->def->in.at[0]);
+}
+
 /* What keeps an array alive must keep its shadow alive too: an Array leads to a Memory, and that to
  * the elements. */
 static void note_holder(struct activities *a, struct value *holder, struct object *object,
@@ -205,8 +220,9 @@ static void connect_call(struct activities *a, struct op *call)
 {
     enum call_sort sort = call_sort(call);
     if (sort == CALL_LIFTED) {
-        if (call->catches)
-            activity_seed_value(a, call->out.at[call->out.count - 2], 0, DOUBT_BARE);
+        EACH(i, call->out)
+            if (call_enters_inactive(call) || (call->catches && i == call->out.count - 2))
+                activity_seed_value(a, call->out.at[i], 0, DOUBT_BARE);
         return;
     }
     if (julia_op(call) == JULIA_HOLD)
@@ -265,7 +281,7 @@ void activity_connect(struct activities *a, struct op *op)
         connect_values(a, julia_owner(op), op->out.at[0], KIND_POINTER, KIND_POINTER);
     enum role role = role_of(a->p, op);
     if (op->code == LLVMLoad || (op->code != LLVMCall && written_address(op)))
-        note_address(a, op->in.at[op->code == LLVMStore]);
+        note_access(a, op);
     else if (op->code == LLVMAlloca)
         activity_seed_value(a, op->out.at[0], KIND_POINTER, 0);
     else if (role == ROLE_ADDRESS)

@@ -84,8 +84,8 @@ void activity_connect_foreign(struct activities *a)
         struct value *address = flow->to.object->bytes ? NULL : written_address(flow->op);
         for (uint64_t j = 0; address && j < flow->bytes && activity_is_bare(a, address); j++) {
             struct cell *cell = place_cell(place_plus(flow->from, (int64_t)j));
-            stored |= cell->carries;
-            activity_edge(a, cell, &a->foreign, KIND_ALL, 0);
+            stored |= cell->carries & flow_passes(flow);
+            activity_edge(a, cell, &a->foreign, flow_passes(flow), 0);
             /* The bytes written are wanted too, even if only another pointer reads them. */
             struct cell *written = place_cell(place_plus(flow->to, (int64_t)j));
             if (written)

@@ -12,14 +12,67 @@ static const char *callee_mark(const struct op *op, const char *key)
     return op->code == LLVMCall && op->target ? mark_of(op->target, key) : NULL;
 }
 
+bool op_is_constant(const struct op *op)
+{
+    return op->region && op->region->function->constant;
+}
+
+bool call_enters_inactive(const struct op *call)
+{
+    return callee_mark(call, MARK_INACTIVE) && !op_is_constant(call);
+}
+
+/* A pointer that is loaded twice from one place is taken to be the same. */
+static bool is_same_address(const struct value *x, const struct value *y, unsigned depth)
+{
+    const struct op *first = x->def, *second = y->def;
+    if (x == y || !depth || !first || !second || first->code != second->code ||
+        first->in.count != second->in.count || first->code == LLVMCall ||
+        (first->code != LLVMLoad && !ir_is_pure(first)))
+        return x == y;
+    EACH(i, first->in)
+        if (!is_same_address(first->in.at[i], second->in.at[i], depth - 1))
+            return false;
+    return true;
+}
+
+bool op_writes_constants(const struct op *op)
+{
+    enum { LOOK_DEPTH = 4 };
+    if (!op_is_constant(op) || !written_address(op))
+        return false;
+    const struct op *load = op->code == LLVMStore ? ir_defined_by(op->in.at[0], LLVMLoad) : NULL;
+    return !load || !is_same_address(load->in.at[0], op->in.at[1], LOOK_DEPTH);
+}
+
 bool call_is_inactive(const struct op *call)
 {
-    return callee_mark(call, MARK_INACTIVE);
+    if (call->code != LLVMCall || call->callee)
+        return false;
+    return callee_mark(call, MARK_INACTIVE) ||
+           (op_is_constant(call) && call->verbatim &&
+            (call_sort(call) == CALL_UNKNOWN || call_sort(call) == CALL_INDIRECT));
+}
+
+static bool may_write_through(const struct op *call, unsigned operand)
+{
+    bool by_position = LLVMGetNumArgOperands(call->source) == call->in.count;
+    return call_may_write_through(call, operand) &&
+           !(by_position && llvm_attribute(call->source, operand + 1, "readonly"));
+}
+
+/* Devices and collected objects do without the comparison. */
+bool inactive_may_overwrite(struct activities *a, const struct op *call, unsigned operand)
+{
+    struct value *pointer = call->in.at[operand];
+    return pointer->type == a->p->ptr && !ir_is_zero(pointer) && !a->p->spaces &&
+           may_write_through(call, operand) &&
+           shadows_floats(a, types_pointee(a->t, pointer)).count;
 }
 
 bool call_is_ruled(const struct op *call)
 {
-    return callee_mark(call, MARK_RULED) && call->verbatim &&
+    return callee_mark(call, MARK_RULED) && call->verbatim && !op_is_constant(call) &&
            LLVMGetCalledFunctionType(call->source) == LLVMGlobalGetValueType(call->target);
 }
 
@@ -119,14 +172,12 @@ static bool returns_pointer(const struct op *call)
 /* What it only reads is out of its reach afterwards, unless it hands back a pointer. */
 static void constrain_inactive(struct types *t, struct op *call)
 {
-    bool by_position = LLVMGetNumArgOperands(call->source) == call->in.count;
     EACH(i, call->in) {
         struct value *argument = call->in.at[i];
         if (!llvm_is_integer(argument->type))
             types_use(t, argument);
-        bool writes = call_may_write_through(call, i) &&
-                      !(by_position && llvm_attribute(call->source, i + 1, "readonly"));
-        if (llvm_is_pointer(argument->type) && (writes || returns_pointer(call)))
+        if (llvm_is_pointer(argument->type) &&
+            (may_write_through(call, i) || returns_pointer(call)))
             types_pointee(t, argument).object->reach |= REACH_OUTSIDE;
     }
     EACH(i, call->out)
@@ -159,8 +210,9 @@ static void note_addresses(struct activities *a, const value_list *values)
 /* The edges of a ruled call are those of any unseen code. */
 bool activity_connect_opaque(struct activities *a, struct op *call)
 {
-    if (call_is_inactive(call) && llvm_attribute(call->source, 1, "sret"))
-        note_addresses(a, &(value_list){call->in.at, 1, 1});
+    for (unsigned i = 0; call_is_inactive(call) && i < call->in.count; i++)
+        if (may_write_through(call, i))
+            note_addresses(a, &(value_list){call->in.at + i, 1, 1});
     if (blas_is_step(call))
         blas_connect(a, call);
     if (!call_is_ruled(call))
@@ -177,6 +229,9 @@ bool activity_connect_opaque(struct activities *a, struct op *call)
 
 bool opaque_has_work(struct activities *a, const struct op *call)
 {
+    for (unsigned i = 0; call_is_inactive(call) && i < call->in.count; i++)
+        if (inactive_may_overwrite(a, call, i))
+            return true;
     if (call_is_inactive(call))
         return llvm_attribute(call->source, 1, "sret") &&
                types_pointee(a->t, call->in.at[0]).object->needs_shadow;

@@ -8,7 +8,17 @@
 
 #include "analysis/shadows.h"
 
+/* An inactive function that may write memory is followed, as are its callees, in versions that are
+ * `constant`: the pointers that they write have shadows, and the floats have no derivative. */
+bool op_is_constant(const struct op *op);
+/* Whether it goes from other code to an inactive function, whose results are constants. */
+bool call_enters_inactive(const struct op *call);
+/* Whether it is a store or a copy in such a function, and does not put back what it loaded. */
+bool op_writes_constants(const struct op *op);
+/* Whether no derivative passes through it, and its body is not followed. */
 bool call_is_inactive(const struct op *call);
+/* Whether such a call may change active floats that the operand points to. */
+bool inactive_may_overwrite(struct activities *a, const struct op *call, unsigned operand);
 bool call_is_ruled(const struct op *call);
 /* Whether a call of a rule's adapter, or of a registered allocator or release, may write memory
  * although the operation does not say so. */

@@ -270,7 +270,7 @@ void refusals_check(struct activities *a)
     EACH(i, a->p->functions)
         WALK(op, a->p->functions.at[i]->body) {
             struct refusal refusal = check(a, op);
-            if (!refusal.what)
+            if (!refusal.what || (op_is_constant(op) && !a->p->functions.at[i]->active))
                 continue;
             bool may_never_run = a->p->functions.at[i]->speculative ||
                                  map_get(&a->t->guessed, op) ||

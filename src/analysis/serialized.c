@@ -173,7 +173,7 @@ void activity_connect_serialized(struct activities *a, struct op *call)
     const struct model *model = call_is(call, MODEL_INACTIVE) ? call_model(call) : NULL;
     /* What the program declares inactive has been cut off on purpose. */
     if (!model || !call->in.count || !call->target || model_declared(call->target) ||
-        call_is_inactive(call) || mpi_model(call->target))
+        op_is_constant(call) || mpi_model(call->target))
         return;
     if (call->out.count)
         connect_result(a, call, model);

@@ -121,13 +121,42 @@ run_list shadows_runs(struct activities *a, struct place place, uint64_t bytes)
     return runs;
 }
 
+segment_list shadows_floats(struct activities *a, struct place place)
+{
+    const struct object *object = place.object;
+    /* A header of the object, if the place is in one, and then the part that repeats. */
+    uint64_t header = !object->period ? INT64_MAX
+                      : place.offset < object->fold_start
+                          ? (uint64_t)(object->fold_start - place.offset)
+                          : 0;
+    segment_list floats = {0};
+    for (int repeats = 0; repeats <= (object->period != 0); repeats++) {
+        uint64_t start = repeats ? header : 0;
+        run_list runs =
+            shadows_runs(a, place_plus(place, (int64_t)start), repeats ? object->period : header);
+        EACH(i, runs) {
+            struct run run = runs.at[i];
+            /* A period may be shorter than a float. */
+            uint64_t length =
+                MAX(run.length, kind_width(run.kinds & KIND_REAL & -(run.kinds & KIND_REAL)));
+            if (run.kinds & KIND_REAL)
+                PUSH(a->p->arena, floats,
+                     (struct segment){start + run.offset, length,
+                                      repeats ? MAX(object->period, length) : 0,
+                                      shadows_element(a, run.kinds)});
+        }
+    }
+    return floats;
+}
+
 run_list shadows_copy_runs(struct activities *a, const struct flow *flow, bool supplied)
 {
     run_list runs = {0};
     for (uint64_t i = 0; i < flow->bytes; i++) {
         struct place to = place_resolve(place_plus(flow->to, (int64_t)i));
         struct run run = run_of(to.object, place_cell(to));
-        unsigned source = cell_active(place_cell(place_plus(flow->from, (int64_t)i)));
+        unsigned source =
+            cell_active(place_cell(place_plus(flow->from, (int64_t)i))) & flow_passes(flow);
         run.offset = i;
         run.kinds &= supplied ? source : ~source;
         run.mirrored &= supplied == (bool)(source & KIND_POINTER);

@@ -29,6 +29,7 @@ struct run {
 };
 
 typedef VEC(struct run) run_list;
+typedef VEC(struct segment) segment_list;
 
 /* Decides which objects are dynamic and which functions are active. */
 void shadows_decide(struct activities *a);
@@ -37,6 +38,8 @@ struct form shadows_form(struct activities *a, struct value *value);
 struct form shadows_form_for(struct activities *a, LLVMTypeRef type, unsigned kinds);
 /* The runs in a range, with offsets from its start. Bytes that need nothing are left out. */
 run_list shadows_runs(struct activities *a, struct place place, uint64_t bytes);
+/* Where the active floats are, from the place to the end of its block. */
+segment_list shadows_floats(struct activities *a, struct place place);
 /* The runs that a copy writes. Their kinds are only those that its source supplies, if `supplied`.
  */
 run_list shadows_copy_runs(struct activities *a, const struct flow *flow, bool supplied);

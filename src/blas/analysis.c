@@ -1,6 +1,7 @@
 /* A view makes floats of the cells that it covers. Activity flows from all of X's to all of Y's. */
 #include "blas/blas.h"
 
+#include "analysis/opaque.h"
 #include "blas/step.h"
 #include "request/marks.h"
 
@@ -54,8 +55,20 @@ static struct cell *cell_of(struct activities *a, const struct op *step, unsigne
     return place_cell(place_plus(types_pointee(a->t, step->in.at[view]), (int64_t)i));
 }
 
+/* In an inactive function, whatever a routine writes is a constant. */
+static void make_clearing(struct program *p, struct op *step)
+{
+    struct builder b = build_before(p, step);
+    step->in.at[STEP_ACTION] = build_int(&b, step->in.at[STEP_ACTION]->type, ACTION_SCALE);
+    static const unsigned cleared[] = {STEP_SCALE, STEP_M, STEP_X};
+    for (size_t i = 0; i < COUNT(cleared); i++)
+        step->in.at[cleared[i]] = build_zero(&b, step->in.at[cleared[i]]->type);
+}
+
 void blas_constrain(struct types *t, struct op *step)
 {
+    if (op_is_constant(step) && !blas_constant(step, STEP_ON_VALUES))
+        make_clearing(t->p, step);
     for (unsigned view = STEP_Y; view <= STEP_X; view += VIEW_OPERANDS) {
         if (ir_is_zero(step->in.at[view]))
             continue;

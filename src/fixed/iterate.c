@@ -12,26 +12,18 @@
 static void watch_shadow(struct linearizer *l, const struct op *call, struct value *mirror)
 {
     struct builder *b = &l->b;
-    struct value *bytes = call->in.at[WATCH_BYTES];
-    struct place place = types_pointee(l->a->t, call->in.at[WATCH_ADDRESS]);
-    const struct object *object = place.object;
-    /* A header of the object, if the state starts in one, and then the part that repeats. */
-    uint64_t header = !object->period ? INT64_MAX
-                      : place.offset < object->fold_start
-                          ? (uint64_t)(object->fold_start - place.offset)
-                          : 0;
-    run_list runs = shadows_runs(l->a, place, header + (object->period ? object->period : 0));
-    EACH(i, runs) {
-        struct run run = runs.at[i];
-        if (!(run.kinds & (KIND_FLOAT | KIND_DOUBLE | KIND_X87)))
+    struct value *address = call->in.at[WATCH_ADDRESS];
+    segment_list floats = shadows_floats(l->a, types_pointee(l->a->t, address));
+    EACH(i, floats) {
+        struct segment part = floats.at[i];
+        unsigned kind = kind_of_type(part.element);
+        if (!(kind & (KIND_FLOAT | KIND_DOUBLE | KIND_X87)))
             continue;
-        bool repeats = object->period && run.offset + run.length > header;
         struct op *watch =
             build_call(b, runtime_function(l->p, "adcc_fixed_watch"),
-                       VALUES(call->in.at[WATCH_CONTROL], call->in.at[WATCH_ADDRESS], mirror, bytes,
-                              build_size(b, run.offset), build_size(b, run.length),
-                              build_size(b, repeats ? object->period : 0),
-                              build_size(b, ir_bytes(l->p, shadows_element(l->a, run.kinds)))));
+                       VALUES(call->in.at[WATCH_CONTROL], address, mirror, call->in.at[WATCH_BYTES],
+                              build_size(b, part.offset), build_size(b, part.length),
+                              build_size(b, part.period), build_size(b, kind_width(kind))));
         watch->linear = watch->opaque = true;
         watch->transposed = watch->target;
     }

@@ -145,7 +145,8 @@ struct function {
      * function throws once it has finished its tape. */
     bool unwinds;
     unsigned primal_yields, linear_yields; /* how many come first, and how many last */
-    bool active;         /* it needs a derivative; calls of any other go to the original */
+    bool active;   /* it needs a derivative; calls of any other go to the original */
+    bool constant; /* it runs in an inactive function, so the floats that it writes are constants */
     bool speculative;    /* only an indirect call with an unknown target may reach it */
     bool threaded;       /* several threads may be running it at once */
     struct value *tape;  /* see ir_tape() */

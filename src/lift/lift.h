@@ -7,5 +7,7 @@
 /* The program's version of a function that prepare() has left with two-way branches only and in
  * loop-closed form; it is lifted on first use. NULL if its control flow has no such tree. */
 struct function *lift(struct program *p, LLVMValueRef source);
+/* A second version, which is `constant`. */
+struct function *lift_constant(struct program *p, LLVMValueRef source);
 
 #endif

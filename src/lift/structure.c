@@ -451,14 +451,27 @@ static struct function *lift_anew(struct program *p, struct arena *scratch, LLVM
     return function;
 }
 
-struct function *lift(struct program *p, LLVMValueRef source)
+static struct function *lift_once(struct program *p, LLVMValueRef source, const void *key)
 {
-    struct function *function = map_get(&p->lifted, source);
+    struct function *function = map_get(&p->lifted, key);
     if (!function) {
         struct arena scratch = {0};
         function = lift_anew(p, &scratch, source);
         arena_release(&scratch);
-        map_put(p->arena, &p->lifted, source, function);
+        map_put(p->arena, &p->lifted, key, function);
     }
+    return function;
+}
+
+struct function *lift(struct program *p, LLVMValueRef source)
+{
+    return lift_once(p, source, source);
+}
+
+struct function *lift_constant(struct program *p, LLVMValueRef source)
+{
+    struct function *function = lift_once(p, source, LLVMGetEntryBasicBlock(source));
+    if (function)
+        function->constant = true;
     return function;
 }

@@ -5,6 +5,7 @@
 #include "linearize/linearizer.h"
 
 #include "analysis/moves.h"
+#include "analysis/opaque.h"
 
 static const char no_shadow[] = "active data is stored through a pointer whose shadow is null or "
                                 "is the pointer itself";
@@ -243,6 +244,8 @@ static void stop_without_shadow(struct linearizer *l, struct op *branch, struct 
 void linearize_store(struct linearizer *l, struct op *op)
 {
     struct value *value = op->in.at[0], *address = op->in.at[1];
+    if (llvm_is_float(value->type) && op_writes_constants(op))
+        value = activity_kinds(l->a, value) & KIND_POINTER ? value : build_zero(&l->b, value->type);
     if (is_dynamic(l, address)) {
         store_origins(l, value, address);
         return;
@@ -345,6 +348,25 @@ void linearize_overwrite(struct linearizer *l, struct value *address, struct val
     leave(l, branch);
 }
 
+void linearize_overwrite_float(struct linearizer *l, struct value *address, struct value *offset,
+                               LLVMTypeRef type)
+{
+    struct builder *b = &l->b;
+    uint64_t width = ir_bytes(l->p, type);
+    if (is_dynamic(l, address)) {
+        struct value *home = build_offset(b, home_of(l, address), offset);
+        build_runtime(b, "adcc_table_write",
+                      VALUES(build_tape(b), build_offset(b, address, offset), home,
+                             build_size(b, width), build_zero(b, l->p->ptr)));
+    } else if (mirror_of(l, address)) {
+        struct op *branch = enter_if_shadowed(l, address);
+        build_segment(b, OP_ZERO, build_offset(b, mirror_of(l, address), offset), NULL,
+                      build_size(b, width), (struct segment){0, width, 0, type})
+            ->access = shadow_access(l, address);
+        leave(l, branch);
+    }
+}
+
 static void copy_runs(struct linearizer *l, const struct op *op, run_list runs,
                       struct value *source)
 {
@@ -372,7 +394,8 @@ void linearize_copy(struct linearizer *l, struct op *op)
     struct builder *b = &l->b;
     struct value *to = op->in.at[0], *from = op->in.at[1];
     const struct flow *flow = map_get(&l->a->t->flow_of, op);
-    if (is_dynamic(l, to) && is_dynamic(l, from)) {
+    bool supplies = !op_writes_constants(op) || shadows_copy_runs(l->a, flow, true).count;
+    if (is_dynamic(l, to) && is_dynamic(l, from) && supplies) {
         uint64_t period = MAX(flow->bytes, 1);
         struct value *home = home_of(l, to), *shadow = home_of(l, from);
         struct value *bytes = build_resize(b, op->in.at[2], l->p->i64, false);

@@ -54,12 +54,18 @@ void linearize_atomic_sum(struct linearizer *l, struct op *op);
 void linearize_copy(struct linearizer *l, struct op *op);
 /* The bytes get values with no derivative. */
 void linearize_overwrite(struct linearizer *l, struct value *address, struct value *bytes);
+/* The same for one float, at an offset that only the run knows. */
+void linearize_overwrite_float(struct linearizer *l, struct value *address, struct value *offset,
+                               LLVMTypeRef type);
 struct access shadow_access(struct linearizer *l, struct value *address);
 
 /* allocations.c */
 void linearize_alloca(struct linearizer *l, struct op *op);
 void linearize_modelled(struct linearizer *l, struct op *call);
 LLVMValueRef shadow_global(struct linearizer *l, LLVMValueRef global);
+
+/* inactive.c */
+void linearize_inactive(struct linearizer *l, struct op *call);
 
 /* warps.c: a barrier or a shuffle */
 void linearize_warp(struct linearizer *l, struct op *call);

@@ -183,12 +183,9 @@ bool linearize_opaque(struct linearizer *l, struct op *call)
         return false;
     if (!opaque_has_work(l->a, call))
         return true;
-    if (call_is_ruled(call)) {
+    if (call_is_ruled(call))
         linearize_ruled(l, call);
-        return true;
-    }
-    LLVMTypeRef result = LLVMGetTypeAttributeValue(llvm_attribute(call->source, 1, "sret"));
-    linearize_overwrite(l, call->in.at[0],
-                        build_size(&l->b, LLVMABISizeOfType(l->p->layout, result)));
+    else
+        linearize_inactive(l, call);
     return true;
 }

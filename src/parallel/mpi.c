@@ -1,6 +1,7 @@
 #include "parallel/mpi.h"
 
 #include "analysis/calls.h"
+#include "analysis/opaque.h"
 #include "linearize/linearizer.h"
 #include "support/names.h"
 
@@ -73,7 +74,9 @@ const struct model *mpi_model(LLVMValueRef function)
 static const char *roles_of(const struct op *op)
 {
     const struct procedure *procedure =
-        op->code == LLVMCall && op->verbatim && op->target ? find_procedure(op->target) : NULL;
+        op->code == LLVMCall && op->verbatim && op->target && !op_is_constant(op)
+            ? find_procedure(op->target)
+            : NULL;
     return procedure ? procedure->roles : NULL;
 }
 

@@ -105,7 +105,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     prepare_registered(&s, mark_of_rule(requests[0]));
     rewrite_device_calls(arena, s.module);
     prepare_strip_unreached(&s);
-    prepare_pin_steps(&s);
+    prepare_pin(&s);
     blas_expand(arena, s.module);
     rewrite_collector_calls(arena, s.module);
     rewrite_library_calls(arena, s.module);

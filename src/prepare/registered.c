@@ -19,15 +19,27 @@ static void remove_everywhere(LLVMValueRef function, LLVMAttributeIndex index, c
             llvm_remove_attribute(LLVMGetUser(use), index, name);
 }
 
+/* The body of an inactive function tells what it overwrites. */
+static bool is_followed(LLVMValueRef function)
+{
+    enum { WRITES = 0x82 }; /* through arguments, or to any variable */
+    LLVMAttributeRef memory = llvm_attribute(function, LLVMAttributeFunctionIndex, "memory");
+    return mark_of(function, MARK_INACTIVE) && !mark_of(function, MARK_MODEL) &&
+           (!memory || LLVMGetEnumAttributeValue(memory) & WRITES) &&
+           !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(function));
+}
+
 /* LLVM must not replace a call by an argument that it returns, or by what its name stands for. */
 static void hide(LLVMValueRef function)
 {
-    if (!LLVMIsDeclaration(function))
+    if (is_followed(function))
+        mark_set(function, MARK_PINNED, "");
+    else if (!LLVMIsDeclaration(function))
         prepare_drop_body(function);
     LLVMSetComdat(function, NULL);
     LLVMSetLinkage(function, LLVMExternalLinkage);
     llvm_add_attribute(function, LLVMAttributeFunctionIndex, "nobuiltin");
-    llvm_remove_attribute(function, LLVMAttributeFunctionIndex, "alwaysinline");
+    remove_everywhere(function, LLVMAttributeFunctionIndex, "alwaysinline");
     for (unsigned i = 0; i < LLVMCountParams(function); i++)
         remove_everywhere(function, i + 1, "returned");
 }
@@ -60,7 +72,7 @@ void prepare_registered(struct scratch *s, const char *rule)
     }
 }
 
-void prepare_pin_steps(struct scratch *s)
+void prepare_pin(struct scratch *s)
 {
     EACH_FUNCTION(function, s->module)
         if (mark_of(function, MARK_PINNED) && !LLVMIsDeclaration(function))

@@ -1,4 +1,5 @@
 // Every way of saying that something has no derivative, and the hints.
+// WITH: unseen.c
 #include "check.h"
 
 double __enzyme_autodiff(void *, ...);
@@ -49,6 +50,61 @@ static double overwritten(double x)
         bump(&value);
         sum += x * factor;
     }
+    return sum;
+}
+
+// What an inactive function writes is a constant, whether or not its body is in sight.
+#define INACTIVE __attribute__((noinline, annotate("enzyme_inactive")))
+struct pair {
+    double *front, *back;
+};
+static double level;
+INACTIVE static void measure(double *to, const double *from, int n)
+{
+    for (int i = 0; i < n; i++)
+        to[i] = 2 * from[i];
+    level = *from;
+}
+INACTIVE static void freeze_and_swap(struct pair *pair, int n)
+{
+    memcpy(pair->front + 1, pair->back, n * sizeof *pair->back);
+    *pair = (struct pair){pair->back, pair->front};
+}
+INACTIVE static double probe(double *at, double (*f)(const double *))
+{
+    double saved = *at;
+    *at += 1;
+    double value = f(at);
+    *at = saved;
+    return value;
+}
+static double first(const double *p)
+{
+    return *p;
+}
+static double (*volatile reader)(const double *) = first;
+static double written(double x)
+{
+    double a[] = {x, x, x}, b[] = {x, x, x};
+    struct pair pair = {a, b};
+    level = x * x;
+    measure(a, b, count - 1);
+    freeze_and_swap(&pair, count - 1);
+    double constants = a[0] + a[1] + level + probe(b, reader);
+    return constants * x + 100 * pair.back[2] + 1000 * pair.front[0];
+}
+
+void halve_second(double *);
+void *__enzyme_inactivefn_halve = halve_second;
+static double written_unseen(double x)
+{
+    double *a = malloc((count + 1) * sizeof *a), sum = 0;
+    for (int i = 0; i <= count; i++)
+        a[i] = x;
+    halve_second(a);
+    for (int i = 0; i <= count; i++)
+        sum += a[i] * a[i];
+    free(a);
     return sum;
 }
 
@@ -135,6 +191,8 @@ int main(void)
     BOTH(annotated, 4);
     BOTH(through_memory, 2);
     BOTH(overwritten, 1 + 2 + 2 + 3);
+    BOTH(written, 4 + 2 + 2 + 3 + 100 + 1000);
+    BOTH(written_unseen, 8);
     BOTH(one_call, 18);
     BOTH(ignored, 4);
     BOTH(through_global, 2);
