@@ -117,11 +117,23 @@ static LLVMValueRef emit_scale(struct emitter *e, const struct op *op, LLVMValue
     return LLVMBuildFMul(e->builder, factors[1], factors[0], "");
 }
 
-static LLVMValueRef accessed(struct emitter *e, const struct op *op, LLVMValueRef instruction)
+/* A store if there is a value, else a load. */
+static LLVMValueRef emit_access(struct emitter *e, const struct op *op, LLVMValueRef value)
 {
-    LLVMSetAlignment(instruction, MAX(1, op->align));
-    emit_scopes(e, instruction, op->access);
-    return instruction;
+    LLVMValueRef address = emitted(e, ir_address(op)), access;
+    LLVMTypeRef type = (op->out.count ? op->out : op->in).at[0]->type;
+    if (op->masked) {
+        const char *name = value ? "llvm.masked.store" : "llvm.masked.load";
+        LLVMValueRef target = LLVMGetIntrinsicDeclaration(
+            e->p->module, LLVMLookupIntrinsicID(name, strlen(name)), (LLVMTypeRef[]){type, e->p->ptr}, 2);
+        LLVMValueRef operands[] = {value, address, emitted(e, LAST(op->in)), LLVMConstNull(type)};
+        access = LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(target), target, operands + !value, 3, "");
+    } else {
+        access = value ? LLVMBuildStore(e->builder, value, address) : LLVMBuildLoad2(e->builder, type, address, "");
+        LLVMSetAlignment(access, MAX(1, op->align));
+    }
+    emit_scopes(e, access, op->access);
+    return access;
 }
 
 static LLVMValueRef emit_atomic_add(struct emitter *e, LLVMValueRef amount, LLVMValueRef address)
@@ -205,16 +217,14 @@ static LLVMValueRef emit_own(struct emitter *e, const struct op *op, LLVMValueRe
     case LLVMAlloca:
         return emit_alloca(e, op, in[0]);
     case LLVMLoad:
-        return accessed(e, op, LLVMBuildLoad2(b, type, in[0], ""));
+        return emit_access(e, op, NULL);
     case LLVMStore:
-        return accessed(e, op, LLVMBuildStore(b, in[0], in[1]));
+        return emit_access(e, op, in[0]);
     case OP_ACCUMULATE: {
         if (op->atomic)
             return emit_atomic_add(e, in[0], in[1]);
-        LLVMValueRef old = accessed(e, op, LLVMBuildLoad2(b, LLVMTypeOf(in[0]), in[1], ""));
-        return accessed(
-            e, op,
-            LLVMBuildStore(b, with_flags(LLVMBuildFAdd(b, old, in[0], ""), LINEAR_FLAGS), in[1]));
+        LLVMValueRef old = emit_access(e, op, NULL);
+        return emit_access(e, op, with_flags(LLVMBuildFAdd(b, old, in[0], ""), LINEAR_FLAGS));
     }
     case OP_SHUFFLE:
         return emit_shuffle(e, op, in);

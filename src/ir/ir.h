@@ -90,6 +90,7 @@ struct op {
     bool reloadable;   /* a load that the reverse sweep may repeat */
     bool after_free;   /* but only if its block is kept from being freed */
     bool exact;        /* narrow integer arithmetic whose result, if not its parts, never wraps */
+    bool masked;       /* an access to the lanes that one more, last, operand picks; others load 0 */
     bool atomic;       /* an OP_ACCUMULATE that other threads may make at the same time */
     bool forks;        /* a call that each thread of a new team makes; see parallel/parallel.h */
     bool logs, undoes; /* the load and the store of an undo log */

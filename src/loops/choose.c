@@ -81,15 +81,6 @@ static bool inner_gains_more(struct nest *n, const struct lanes *outer)
     return false;
 }
 
-/* What a wide loop leaves over may still fill single registers. */
-static void widen_remainder(struct nest *n, struct op *loop)
-{
-    n->g = (struct algebra){.p = n->p, .arena = &n->arena};
-    struct lanes l = lanes_of_loop(n, loop);
-    if (!lanes_assess(&l, true))
-        lanes_widen(&l);
-}
-
 static bool vectorize(struct nest *n, struct op *loop, bool outer)
 {
     struct lanes l = lanes_of_loop(n, loop);
@@ -107,8 +98,6 @@ static bool vectorize(struct nest *n, struct op *loop, bool outer)
     if (why)
         return false;
     lanes_widen(&l);
-    if (l.width > l.register_lanes)
-        widen_remainder(n, loop);
     return true;
 }
 

@@ -99,10 +99,10 @@ static void jam_region(struct jammer *j, const struct region *from, struct regio
 }
 
 /* A sum starts from nothing in each lane, and the lanes' terms are added to it in their order. */
-static struct op *build_jammed(struct lanes *l, struct builder *b, struct value *blocks)
+static struct op *build_jammed(struct lanes *l, struct builder *b, struct stretch stretch)
 {
     struct jammer j = {.l = l};
-    struct op *loop = build_loop(b, blocks);
+    struct op *loop = build_loop(b, stretch.blocks);
     struct builder inside = build_at_end(b, loop->arm[0]);
     struct value *first =
         build_binary(&inside, LLVMMul, loop->arm[0]->params.at[0], build_size(b, COPIES));
@@ -170,6 +170,6 @@ void lanes_jam(struct lanes *l)
     if (!gain || size > MOST_OPERATIONS ||
         (ir_integer(l->loop->in.at[0], &count) && count < LEAST_TRIPS))
         return;
-    l->width = COPIES;
+    l->tiers[l->tier_count++] = (struct tier){COPIES, COPIES, COPIES};
     lanes_split(l, build_jammed);
 }

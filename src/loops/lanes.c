@@ -1,4 +1,4 @@
-/* What differs between the lanes, and how a loop is split into blocks of them and a remainder. */
+/* What differs between the lanes. */
 #include "loops/lanes.h"
 
 bool lanes_vary(const struct lanes *l, const struct value *value)
@@ -123,36 +123,4 @@ const char *lanes_classify_carried(struct lanes *l)
             return "the terms of its sum must be added in order";
     }
     return NULL;
-}
-
-void lanes_split(struct lanes *l, lanes_builder *build)
-{
-    struct program *p = l->n->p;
-    struct op *loop = l->loop;
-    struct builder b = build_before(p, loop);
-    struct value *count = loop->in.at[0], *width = build_size(&b, l->width),
-                 *zero = build_size(&b, 0);
-    struct value *blocks = build_binary(&b, LLVMUDiv, count, width);
-    if (l->tests.count || l->narrow.count) {
-        struct op *enough = build_if(&b, build_compare(&b, LLVMIntNE, blocks, zero));
-        struct builder tested = build_at_end(&b, enough->arm[0]);
-        blocks = build_merge(&b, enough,
-                             build_select(&tested, lanes_test(l, &tested), blocks, zero), zero);
-    }
-    struct op *any = build_if(&b, build_compare(&b, LLVMIntNE, blocks, zero));
-    struct builder arm = build_at_end(&b, any->arm[0]);
-    value_list first = {0};
-    EACH(i, loop->in)
-        PUSH(p->arena, first, loop->in.at[i]);
-    l->blocked = build(l, &arm, blocks);
-    for (unsigned i = 1; i < loop->in.count; i++)
-        loop->in.at[i] = build_merge(&b, any, loop->in.at[i], first.at[i]);
-
-    /* A loop that runs downwards from the top reaches the remaining indices first. */
-    struct value *done = build_binary(&b, LLVMMul, blocks, width);
-    loop->in.at[0] = build_binary(&b, LLVMSub, count, done);
-    loop->remainder = has_inner_loop(l->body) ? REMAINDER : REMAINDER_SHORT;
-    if (!l->body->twin_counter)
-        shift_counter(p, loop, done);
-    guard_loop(p, loop, count);
 }

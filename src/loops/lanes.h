@@ -22,12 +22,25 @@ struct cluster {
     op_list members;
 };
 
+/* Blocks of `width` iterations, used if at least `entry` are left. The last block may have as few
+ * as `least`, with its other lanes masked. */
+struct tier {
+    unsigned width, least, entry;
+};
+
+/* The iterations that a tier gets. `count` is NULL if they fill its blocks. */
+struct stretch {
+    struct value *first, *blocks, *count;
+};
+
 struct lanes {
     struct nest *n;
     struct op *loop;
     struct region *body;
     struct value *index;
-    unsigned width, register_lanes;
+    unsigned width, register_lanes; /* the first is that of the tier at hand */
+    struct tier tiers[2];
+    unsigned tier_count;
     enum carriage *carriages;
     struct map varying;  /* values that differ between lanes */
     struct map privates; /* objects of which each lane gets its own */
@@ -62,9 +75,9 @@ bool has_vector_math(const struct lanes *l, const struct op *call);
 const char *lanes_find_dependences(struct lanes *l);
 /* Whether the tests hold. */
 struct value *lanes_test(struct lanes *l, struct builder *b);
-/* Builds a loop of `blocks` iterations and has the original start from its results. */
-typedef struct op *lanes_builder(struct lanes *l, struct builder *b, struct value *blocks);
-/* Puts such a loop before the loop, which is left with the remaining iterations. */
+/* Builds a loop over the blocks and has the original start from its results. */
+typedef struct op *lanes_builder(struct lanes *l, struct builder *b, struct stretch stretch);
+/* Puts such a loop for each tier before the loop, which is left with the remaining iterations. */
 void lanes_split(struct lanes *l, lanes_builder *build);
 /* NULL if the loop can and should be widened, which it is then ready for; else why not. */
 const char *lanes_assess(struct lanes *l, bool with_privates);

@@ -4,10 +4,16 @@
 
 enum { LOOK_AHEAD = 64 };
 
+static bool is_same_place(const struct op *op, const struct op *load)
+{
+    return op->in.at[1] == load->in.at[0] && op->masked == load->masked &&
+           (!op->masked || LAST(op->in) == LAST(load->in));
+}
+
 static bool is_clearing(const struct op *op, const struct op *load)
 {
     return op && op->code == LLVMStore && op->linear && ir_is_zero(op->in.at[0]) &&
-           op->in.at[0]->type == load->out.at[0]->type && op->in.at[1] == load->in.at[0];
+           op->in.at[0]->type == load->out.at[0]->type && is_same_place(op, load);
 }
 
 static bool are_beside(struct nest *n, const struct op *x, const struct op *y)
@@ -25,7 +31,7 @@ static void cancel(struct nest *n, const struct op *load, struct op *clearing)
     struct op *op = clearing->next;
     for (unsigned i = 0; op && !op->arm[0] && i < LOOK_AHEAD; op = op->next, i++) {
         if (op->code == OP_ACCUMULATE && op->in.at[0] == load->out.at[0] &&
-            op->in.at[1] == load->in.at[0]) {
+            is_same_place(op, load)) {
             ir_remove(clearing);
             ir_remove(op);
             return;

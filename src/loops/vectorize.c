@@ -9,7 +9,7 @@
 /* A loop that holds others takes JAM registers for each value, to hide latency and to share the
  * cost of adding lanes up; twice as many if it has few values and there are 32 registers. Gains are
  * estimated speed-ups, below which LLVM does as well. */
-enum { JAM = 4, FEW_FLOATS = 8, ASSUMED_TRIPS = 8, CALL_COST = 12 };
+enum { JAM = 4, LONG_LOOP = 6, FEW_FLOATS = 8, ASSUMED_TRIPS = 8, CALL_COST = 12 };
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
@@ -124,40 +124,63 @@ static struct cost region_cost(const struct lanes *l, const struct region *regio
     return total;
 }
 
-static void choose_width(struct lanes *l, bool nested)
+/* Whether the lanes past the loop's end can be masked off, and cost little then. */
+static bool can_mask(const struct lanes *l)
 {
-    unsigned widest = 4, bytes = llvm_vector_bytes(l->n->function->source);
-    unsigned floats = 0;
+    for (unsigned i = 1; i < l->loop->in.count; i++)
+        if (l->carriages[i] == CARRY_LAST)
+            return false;
     WALK(op, l->body)
-        floats += op->region != l->body && op->out.count && llvm_is_float(LAST(op->out)->type) &&
-                  lanes_vary(l, LAST(op->out));
-    unsigned jam = floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM;
+        if (op->atomic || (ir_may_trap(op) && lanes_any_varies(l, &op->in)))
+            return false;
+    return llvm_target_has(l->n->function->source, "+avx512vl");
+}
+
+static void add_tier(struct lanes *l, struct tier tier)
+{
+    int64_t count;
+    if (!ir_integer(l->loop->in.at[0], &count) || count >= tier.entry)
+        l->tiers[l->tier_count++] = tier;
+}
+
+/* A masked store holds up the loads that follow it, which only a loop with much to do makes up
+ * for. An innermost loop is often short, and leaves less over if it fills half a long register. */
+static void choose_tiers(struct lanes *l, bool nested)
+{
+    unsigned widest = 4, floats = 0, bytes = llvm_vector_bytes(l->n->function->source);
     WALK(op, l->body)
-        if (op->out.count == 1 && llvm_is_float(op->out.at[0]->type) &&
-            lanes_vary(l, op->out.at[0]))
-            widest = MAX(widest, ir_bytes(l->n->p, op->out.at[0]->type));
-    /* An innermost loop is often short, and what does not fill a register runs slowly. */
-    l->register_lanes =
-        (nested || l->body->fused || l->body->jammed ? bytes : MIN(bytes, 32)) / widest;
-    l->width = nested && !l->loop->remainder ? MIN(jam * l->register_lanes, 64) : l->register_lanes;
+        if (op->out.count && llvm_is_float(LAST(op->out)->type) && lanes_vary(l, LAST(op->out))) {
+            floats += op->region != l->body;
+            widest = MAX(widest, ir_bytes(l->n->p, LAST(op->out)->type));
+        }
+    unsigned lanes = l->register_lanes = bytes / widest, half = lanes / 2;
+    unsigned jammed = MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, 64);
+    unsigned least = nested && can_mask(l) ? (lanes + 2) / 3 : lanes;
+    if (nested)
+        add_tier(l, (struct tier){jammed, jammed, jammed});
+    if (nested || l->body->fused || l->body->jammed || bytes < 64) {
+        add_tier(l, (struct tier){lanes, least, least});
+    } else {
+        add_tier(l, (struct tier){lanes, lanes, LONG_LOOP * lanes});
+        add_tier(l, (struct tier){half, half, half});
+    }
+    l->width = l->tiers[0].width;
+    l->register_lanes = MIN(lanes, l->width);
 }
 
 static const char *widening_objection(struct lanes *l)
 {
     bool nested = has_inner_loop(l->body);
-    int64_t count;
     WALK(op, l->body)
         if (!can_widen(l, op))
             return op->code == OP_LOOP ? "an inner loop's length differs between iterations"
                                        : "it holds a call, a check or an operation on vectors";
-    choose_width(l, nested);
-    while (ir_integer(l->loop->in.at[0], &count) && count < l->width &&
-           l->width > l->register_lanes)
-        l->width /= 2;
+    choose_tiers(l, nested);
+    if (!l->tier_count)
+        return "it is too short";
     struct cost cost = region_cost(l, l->body);
     l->gain = l->width * cost.scalar / cost.vector;
-    if ((ir_integer(l->loop->in.at[0], &count) && count < l->width) ||
-        l->gain < (nested ? LEAST_OUTER_GAIN : LEAST_GAIN))
+    if (l->gain < (nested ? LEAST_OUTER_GAIN : LEAST_GAIN))
         return "it would not be faster";
     return NULL;
 }

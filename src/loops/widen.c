@@ -47,6 +47,25 @@ struct value *sum_of_lanes(struct widener *w, struct value *vector)
     return vector;
 }
 
+static struct value *lane_numbers(struct widener *w, LLVMTypeRef type, unsigned lanes)
+{
+    LLVMValueRef *numbers = NEW_ARRAY(w->b.p->arena, LLVMValueRef, lanes);
+    for (unsigned i = 0; i < lanes; i++)
+        numbers[i] = LLVMConstInt(type, i, false);
+    return ir_constant(w->b.p, LLVMConstVector(numbers, lanes));
+}
+
+struct value *first_lanes(struct widener *w, struct value *count, unsigned lanes)
+{
+    struct value *numbers = lane_numbers(w, w->b.p->i64, lanes);
+    return build_compare(&w->b, LLVMIntSLT, numbers, build_splat(&w->b, count, numbers->type));
+}
+
+struct value *live_lanes(const struct widener *w)
+{
+    return w->mask ? w->mask : w->bound;
+}
+
 static struct value *either(struct widener *w, struct value *value, bool as_wide)
 {
     return as_wide ? wide(w, value) : copied(&w->first, value);
@@ -160,7 +179,8 @@ static void widen_masked_arm(struct widener *w, const struct op *op, unsigned ar
     struct builder *b = &w->b;
     struct value *outer = w->mask, *taken = wide(w, op->in.at[0]);
     taken = arm ? build_not(b, taken) : taken;
-    taken = outer ? build_select(b, outer, taken, build_zero(b, taken->type)) : taken;
+    if (live_lanes(w))
+        taken = build_select(b, live_lanes(w), taken, build_zero(b, taken->type));
     LLVMTypeRef bits = LLVMIntTypeInContext(b->p->context, w->l->width);
     struct op *branch =
         build_if(b, build_compare(b, LLVMIntNE, build_cast(b, LLVMBitCast, taken, bits),
@@ -235,17 +255,20 @@ static void widen_region(struct widener *w, const struct region *from, struct re
     widen_deferred(w, from);
 }
 
-static void define_index(struct widener *w, struct value *block)
+static void define_index(struct widener *w, struct stretch stretch)
 {
     struct builder *b = &w->b;
-    struct value *first = build_binary(b, LLVMMul, block, build_size(b, w->l->width));
-    LLVMValueRef *steps = NEW_ARRAY(b->p->arena, LLVMValueRef, w->l->width);
-    for (unsigned i = 0; i < w->l->width; i++)
-        steps[i] = LLVMConstInt(b->p->i64, i, false);
+    struct value *done =
+        build_binary(b, LLVMMul, w->loop->arm[0]->params.at[0], build_size(b, w->l->width));
+    struct value *first = build_binary(b, LLVMAdd, done, stretch.first);
+    if (stretch.count) {
+        w->left = build_binary(b, LLVMSub, stretch.count, done);
+        w->bound = first_lanes(w, w->left, w->l->width);
+    }
     map_put(b->p->arena, &w->first.copies, w->l->index, first);
     struct value *lanes = build_splat(b, first, wide_type(w, b->p->i64));
     define(w, w->l->index,
-           build_binary(b, LLVMAdd, lanes, ir_constant(b->p, LLVMConstVector(steps, w->l->width))));
+           build_binary(b, LLVMAdd, lanes, lane_numbers(w, b->p->i64, w->l->width)));
 }
 
 static void start_carried(struct widener *w, unsigned i)
@@ -264,21 +287,24 @@ static void end_carried(struct widener *w, unsigned i)
 {
     struct value *next = wide(w, w->l->body->yields.at[i]),
                  **yield = &w->loop->arm[0]->yields.at[i];
+    if (w->bound)
+        next = build_select(&w->b, w->bound, next, wide(w, w->l->body->params.at[i]));
     if (w->l->carriages[i] != CARRY_ORDERED)
         *yield = w->l->carriages[i] == CARRY_SUM ? next : lane_of(w, next, w->l->width - 1);
     for (unsigned lane = 0; w->l->carriages[i] == CARRY_ORDERED && lane < w->l->width; lane++)
         *yield = build_binary(&w->b, LLVMFAdd, *yield, lane_of(w, next, lane));
 }
 
-static struct op *build_vector_loop(struct lanes *l, struct builder *outside, struct value *blocks)
+static struct op *build_vector_loop(struct lanes *l, struct builder *outside, struct stretch stretch)
 {
     struct widener widener = {.l = l, .b = *outside, .first = {.p = outside->p}}, *w = &widener;
     outside->region->releases = l->privates.count;
-    w->loop = build_loop(&w->b, blocks);
+    w->loop = build_loop(&w->b, stretch.blocks);
+    w->loop->remainder = has_inner_loop(l->body) ? NO_REMAINDER : REMAINDER_SHORT;
     for (unsigned i = 1; i < l->loop->in.count; i++)
         start_carried(w, i);
     w->b = build_at_end(&w->b, w->loop->arm[0]);
-    define_index(w, w->loop->arm[0]->params.at[0]);
+    define_index(w, stretch);
     widen_region(w, l->body, w->loop->arm[0]);
     for (unsigned i = 1; i < l->loop->in.count; i++)
         end_carried(w, i);

@@ -7,7 +7,7 @@
 enum { BUFFER_ALIGN = 64 };
 
 struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
-                             struct value *value, struct value *address, LLVMTypeRef type)
+                             struct value *value, struct value *address, LLVMTypeRef type, struct value *mask)
 {
     struct op *copy = build_clone(&w->b, op);
     copy->verbatim = false;
@@ -16,6 +16,9 @@ struct value *widened_access(struct widener *w, const struct op *op, unsigned co
     if (value)
         PUSH(w->b.p->arena, copy->in, value);
     PUSH(w->b.p->arena, copy->in, address);
+    if (mask)
+        PUSH(w->b.p->arena, copy->in, mask);
+    copy->masked = mask;
     return value ? NULL : ir_result(w->b.p, copy, type, op->linear);
 }
 
@@ -68,14 +71,23 @@ struct value *stored_value(struct widener *w, const struct op *op)
                : value;
 }
 
-static struct value *access_vector(struct widener *w, const struct op *op, struct value *address)
+/* Lanes past the loop's end have copies too, so only a branch masks these. */
+static struct value *access_private(struct widener *w, const struct op *op)
 {
+    struct value *address = private_address(w, op, ir_address(op));
     LLVMTypeRef type = wide_type(w, accessed_type(op));
     struct value *value = stored_value(w, op);
     if (op->code == LLVMStore && w->mask)
         value = build_select(&w->b, w->mask, value,
-                             widened_access(w, op, LLVMLoad, NULL, address, type));
-    return widened_access(w, op, op->code, value, address, type);
+                             widened_access(w, op, LLVMLoad, NULL, address, type, NULL));
+    return widened_access(w, op, op->code, value, address, type, NULL);
+}
+
+/* What an accumulation adds, with zero in every lane that does not run. */
+static struct value *live_term(struct widener *w, const struct op *op)
+{
+    struct value *term = wide(w, op->in.at[0]), *live = live_lanes(w);
+    return live ? build_select(&w->b, live, term, build_zero(&w->b, term->type)) : term;
 }
 
 static struct value *spare_memory(struct widener *w)
@@ -97,15 +109,15 @@ static struct value *access_each_lane(struct widener *w, const struct op *op,
     struct value **loaded = NEW_ARRAY(b->p->arena, struct value *, w->l->width);
     struct value *step = slope ? poly_build(&w->l->n->g, &before, slope) : NULL,
                  *all = step ? NULL : wide(w, pointer);
-    if (w->mask)
-        all = build_select(b, w->mask, all, build_splat(b, spare_memory(w), all->type));
+    if (live_lanes(w))
+        all = build_select(b, live_lanes(w), all, build_splat(b, spare_memory(w), all->type));
     for (unsigned lane = 0; lane < w->l->width; lane++) {
         struct value *address =
             all ? lane_of(w, all, lane)
                 : build_offset(b, copied(&w->first, pointer),
                                build_binary(b, LLVMMul, step, build_size(b, lane)));
         loaded[lane] = widened_access(w, op, op->code, value ? lane_of(w, value, lane) : NULL,
-                                      address, accessed_type(op));
+                                      address, accessed_type(op), NULL);
     }
     return value ? NULL : join_lanes(w, loaded, w->l->width);
 }
@@ -135,12 +147,12 @@ void widen_access(struct widener *w, const struct op *op)
     if (!pointer) {
         clear_private(w, op);
     } else if (lanes_private(w->l, op)) {
-        loaded = access_vector(w, op, private_address(w, op, pointer));
+        loaded = access_private(w, op);
     } else if (!lanes_vary(w->l, pointer) && op->code == LLVMLoad) {
         copy_op(&w->first, &w->b, op);
     } else if (!lanes_vary(w->l, pointer)) {
-        widened_access(w, op, op->code, sum_of_lanes(w, stored_value(w, op)),
-                       copied(&w->first, pointer), NULL);
+        widened_access(w, op, op->code, sum_of_lanes(w, live_term(w, op)),
+                       copied(&w->first, pointer), NULL, NULL);
     } else if (lanes_record_size(w->l, map_get(&w->l->cluster_of, op))) {
         loaded = widen_member(w, map_get(&w->l->cluster_of, op), op);
     } else if (!is_gathered(w, map_get(&w->l->cluster_of, op))) {
@@ -150,8 +162,8 @@ void widen_access(struct widener *w, const struct op *op)
         bool adjacent =
             poly_is_number(slope, &step) &&
             step * 8 == (int64_t)LLVMSizeOfTypeInBits(w->b.p->layout, accessed_type(op));
-        loaded = adjacent ? access_vector(w, op, copied(&w->first, pointer))
-                          : access_each_lane(w, op, slope);
+        loaded = adjacent ? widened_access(w, op, op->code, stored_value(w, op), copied(&w->first, pointer), wide_type(w, accessed_type(op)), w->bound)
+                          : access_each_lane(w, op, w->bound ? NULL : slope);
     }
     if (loaded)
         map_put(w->b.p->arena, &w->wide, op->out.at[0], loaded);
@@ -167,6 +179,22 @@ static struct value *carry(struct widener *w, struct value *value, struct value 
     return previous;
 }
 
+/* The lanes of `term` moved up by `shift`, after the last ones of `previous`. */
+static struct value *shifted(struct widener *w, struct value *previous, struct value *term,
+                             int64_t shift)
+{
+    int64_t width = w->l->width;
+    int *mask = NEW_ARRAY(w->b.p->arena, int, width);
+    for (int64_t lane = 0; lane < width; lane++)
+        mask[lane] = (int)(width + lane - shift);
+    return build_shuffle(&w->b, previous, term, mask, term->type);
+}
+
+static struct value *plus(struct widener *w, struct value *sum, struct value *term)
+{
+    return sum ? build_binary(&w->b, LLVMFAdd, sum, term) : term;
+}
+
 /* Shifts each term to the lanes of the elements that it is for, so that each element is written
  * once. What is shifted out joins the next iteration, or is added after the last. */
 static void gather(struct widener *w, const struct cluster *cluster)
@@ -174,29 +202,34 @@ static void gather(struct widener *w, const struct cluster *cluster)
     struct builder *b = &w->b;
     const struct op *model = cluster->touch.op;
     int64_t size = ir_bytes(b->p, accessed_type(model)), gap, width = w->l->width;
+    int64_t reach = (cluster->high - cluster->low) / size - 1;
     struct value *start = build_offset(b, copied(&w->first, ir_address(model)),
                                        build_int(b, b->p->i64, cluster->low));
-    struct value *sum = NULL, *last_start, *last;
+    struct value *sum = NULL, *spilt = NULL, *last_start, *last, *elements = NULL, *last_elements;
     carry(w, start, &last_start);
+    if (w->left)
+        carry(w, elements = build_binary(b, LLVMAdd, w->left, build_size(b, reach)), &last_elements);
     EACH(i, cluster->members) {
-        struct value *term = wide(w, cluster->members.at[i]->in.at[0]);
+        struct value *term = live_term(w, cluster->members.at[i]);
         poly_differ_by(&w->l->n->g, poly_of(&w->l->n->g, ir_address(cluster->members.at[i])),
                        cluster->address, &gap);
         int64_t shift = (gap - cluster->low) / size;
-        int *mask = NEW_ARRAY(b->p->arena, int, width);
-        for (int64_t lane = 0; lane < width; lane++)
-            mask[lane] = (int)(width + lane - shift);
-        if (shift)
-            term = build_shuffle(b, carry(w, term, &last), term, mask, term->type);
-        sum = sum ? build_binary(b, LLVMFAdd, sum, term) : term;
+        sum = plus(w, sum, shift ? shifted(w, carry(w, term, &last), term, shift) : term);
         *b = build_at_end(b, w->loop->region);
-        for (int64_t lane = 0; lane < shift; lane++)
-            widened_access(
-                w, model, OP_ACCUMULATE, lane_of(w, last, (unsigned)(width - shift + lane)),
-                build_offset(b, last_start, build_int(b, b->p->i64, (width + lane) * size)), NULL);
+        spilt = shift ? plus(w, spilt, shifted(w, last, build_zero(b, term->type), shift)) : spilt;
         *b = build_at_end(b, w->loop->arm[0]);
     }
-    widened_access(w, model, OP_ACCUMULATE, sum, start, NULL);
+    widened_access(w, model, OP_ACCUMULATE, sum, start, NULL,
+                   elements ? first_lanes(w, elements, w->l->width) : NULL);
+    *b = build_at_end(b, w->loop->region);
+    start = build_offset(b, last_start, build_int(b, b->p->i64, width * size));
+    if (elements && spilt)
+        widened_access(w, model, OP_ACCUMULATE, spilt, start, NULL,
+                       first_lanes(w, build_binary(b, LLVMSub, last_elements, build_size(b, width)), w->l->width));
+    for (int64_t lane = 0; !elements && lane < reach; lane++)
+        widened_access(w, model, OP_ACCUMULATE, lane_of(w, spilt, (unsigned)lane),
+                       build_offset(b, start, build_int(b, b->p->i64, lane * size)), NULL, NULL);
+    *b = build_at_end(b, w->loop->arm[0]);
     nest_remark(w->l->n, w->l->body, "its stencil's adjoint is gathered");
 }
 

@@ -7,7 +7,7 @@ enum { MOST_MEMBERS = 4 };
 
 struct record {
     struct value *members[MOST_MEMBERS]; /* as they are now or, if only added to, what is added */
-    struct value *start;
+    struct value *start, *mask;
 };
 
 /* The member that the access is to. */
@@ -61,6 +61,9 @@ static struct record *record_of(struct widener *w, const struct cluster *cluster
         map_put(w->b.p->arena, &w->records, cluster, record);
         record->start = build_offset(&w->b, copied(&w->first, ir_address(cluster->touch.op)),
                                      build_int(&w->b, w->b.p->i64, cluster->low));
+        unsigned count = lanes_record_size(w->l, cluster);
+        if (w->left)
+            record->mask = first_lanes(w, build_binary(&w->b, LLVMMul, w->left, build_size(&w->b, count)), count * w->l->width);
     }
     return record;
 }
@@ -71,7 +74,7 @@ static void load_members(struct widener *w, const struct cluster *cluster, struc
     unsigned count = lanes_record_size(w->l, cluster), width = w->l->width;
     LLVMTypeRef type = accessed_type(model);
     struct value *all = widened_access(w, model, LLVMLoad, NULL, record->start,
-                                       LLVMVectorType(type, count * width));
+                                       LLVMVectorType(type, count * width), record->mask);
     for (unsigned member = 0; member < count; member++) {
         int *mask = NEW_ARRAY(w->b.p->arena, int, width);
         for (unsigned lane = 0; lane < width; lane++)
@@ -115,5 +118,5 @@ void widen_record_end(struct widener *w, const struct cluster *cluster)
     }
     widened_access(w, cluster->touch.op,
                    cluster->touch.effects == EFFECT_ADD ? OP_ACCUMULATE : LLVMStore, all,
-                   record->start, NULL);
+                   record->start, NULL, record->mask);
 }

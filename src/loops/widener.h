@@ -10,7 +10,9 @@ struct widener {
     struct op *loop;     /* the vector loop */
     struct copier first; /* values that are the same in all lanes, and first lanes of others */
     struct map wide;
-    struct value *mask;  /* NULL where all lanes run */
+    struct value *left;  /* the iterations from this block on; NULL if every block is full */
+    struct value *bound; /* the lanes that have one of them */
+    struct value *mask;  /* those of them that take the branches around; NULL outside branches */
     struct map buffers;  /* a private object and a plane -> its lanes' copies */
     struct map records;  /* by cluster */
     struct value *spare; /* memory for the lanes that are masked off */
@@ -21,6 +23,10 @@ struct value *wide(struct widener *w, struct value *value);
 struct value *lane_of(struct widener *w, struct value *vector, unsigned lane);
 struct value *join_lanes(struct widener *w, struct value **parts, unsigned count);
 struct value *sum_of_lanes(struct widener *w, struct value *vector);
+/* A mask of the first `count` of so many lanes. The count has a sign, and may exceed them. */
+struct value *first_lanes(struct widener *w, struct value *count, unsigned lanes);
+/* The lanes that run; NULL for all. */
+struct value *live_lanes(const struct widener *w);
 /* The bytes that a GEP adds, in each lane or in the first. */
 struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide);
 
@@ -28,9 +34,9 @@ struct value *widen_vector_math(struct widener *w, const struct op *call);
 void widen_access(struct widener *w, const struct op *op);
 /* Ends a region with the stores and accumulations that widen_access() has put off. */
 void widen_deferred(struct widener *w, const struct region *region);
-/* An access like `op` on other operands; `value` is NULL for a load. */
+/* An access like `op` on other operands; `value` is NULL for a load, and `mask` may be. */
 struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
-                             struct value *value, struct value *address, LLVMTypeRef type);
+                             struct value *value, struct value *address, LLVMTypeRef type, struct value *mask);
 /* What is stored or added; lanes that are masked off add nothing. NULL for a load. */
 struct value *stored_value(struct widener *w, const struct op *op);
 /* Gives what a load finds. */
