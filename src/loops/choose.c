@@ -101,10 +101,23 @@ static bool vectorize(struct nest *n, struct op *loop, bool outer)
     return true;
 }
 
+static bool skim(struct nest *n, struct op *op)
+{
+    if (op->code != OP_LOOP || !op->counted || op->remainder)
+        return false;
+    struct lanes l = lanes_of_loop(n, op);
+    if (!lanes_skim(&l))
+        return false;
+    nest_remark(n, l.body, "blocks that leave its extreme as it is are skipped");
+    return true;
+}
+
 void vectorize_loops(struct nest *n, struct region *region, bool outer)
 {
     EACH_OP(op, region) {
         if (is_candidate(n, op, outer) && vectorize(n, op, outer))
+            continue;
+        if (!outer && skim(n, op))
             continue;
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)
             vectorize_loops(n, op->arm[i], outer);

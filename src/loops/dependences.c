@@ -85,7 +85,7 @@ static struct cluster *find_cluster(struct lanes *l, const struct touch *touch)
                                     .address = address,
                                     .length = length,
                                     .slope = poly_slope(g, address, l->index)};
-        cluster->flat = !ranged && !poly_atom_inside(poly_of(g, ir_address(op)), l->body, l->index);
+        cluster->flat = !ranged && !poly_atom_inside(address, l->body, l->index);
         PUSH(g->arena, l->clusters, cluster);
         gap = 0;
     }
@@ -94,6 +94,9 @@ static struct cluster *find_cluster(struct lanes *l, const struct touch *touch)
     cluster->high = MAX(cluster->high, gap + (ranged ? 0 : ir_bytes(g->p, accessed_type(op))));
     PUSH(g->arena, cluster->members, (struct op *)op);
     map_put(g->arena, &l->cluster_of, op, cluster);
+    int64_t *kept = NEW(g->arena, int64_t);
+    *kept = gap;
+    map_put(g->arena, &l->gaps, op, kept);
     return cluster;
 }
 

@@ -167,9 +167,8 @@ void lanes_jam(struct lanes *l)
         size += op->code != LLVMGetElementPtr &&
                 !(op->out.count && llvm_is_integer(op->out.at[0]->type));
     }
-    if (!gain || size > MOST_OPERATIONS ||
-        (ir_integer(l->loop->in.at[0], &count) && count < LEAST_TRIPS))
-        return;
-    l->tiers[l->tier_count++] = (struct tier){COPIES, COPIES, COPIES};
-    lanes_split(l, build_jammed);
+    if (gain && size <= MOST_OPERATIONS &&
+        (!ir_integer(l->loop->in.at[0], &count) || count >= LEAST_TRIPS) &&
+        lanes_add_tier(l, (struct tier){COPIES, COPIES, COPIES}))
+        lanes_split(l, build_jammed);
 }

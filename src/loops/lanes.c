@@ -24,14 +24,31 @@ LLVMTypeRef accessed_type(const struct op *op)
     return (op->code == LLVMLoad ? op->out : op->in).at[0]->type;
 }
 
-const struct poly *lanes_slope(const struct lanes *l, struct value *address)
+/* The distance between neighbouring lanes' addresses, if it is known. */
+static const struct poly *slope_of(const struct lanes *l, const struct op *op)
 {
-    const struct poly *x = poly_of(&l->n->g, address), *slope = poly_slope(&l->n->g, x, l->index);
+    const struct cluster *cluster = map_get(&l->cluster_of, op);
+    if (cluster)
+        return cluster->slope;
+    const struct poly *x = poly_of(&l->n->g, ir_address(op));
     for (unsigned i = 0; i < x->count; i++)
         for (unsigned j = 0; j < POLY_DEGREE && x->terms[i].atoms[j]; j++)
             if (x->terms[i].atoms[j] != l->index && lanes_vary(l, x->terms[i].atoms[j]))
                 return NULL;
-    return slope && !poly_atom_inside(slope, l->body, NULL) ? slope : NULL;
+    return poly_slope(&l->n->g, x, l->index);
+}
+
+bool lanes_are_adjacent(const struct lanes *l, const struct op *op)
+{
+    int64_t step;
+    return !lanes_diverge(l, op->region) && poly_is_number(slope_of(l, op), &step) &&
+           step * 8 == (int64_t)LLVMSizeOfTypeInBits(l->n->p->layout, accessed_type(op));
+}
+
+int64_t lanes_gap(const struct lanes *l, const struct op *op)
+{
+    const struct cluster *cluster = map_get(&l->cluster_of, op);
+    return *(const int64_t *)map_get(&l->gaps, op) - cluster->low;
 }
 
 bool lanes_any_varies(const struct lanes *l, const value_list *values)
@@ -57,7 +74,7 @@ static bool is_rewritten(const struct lanes *l, const struct op *op)
 void lanes_find_varying(struct lanes *l)
 {
     EACH(i, l->body->params)
-        vary(l, l->body->params.at[i], true);
+        vary(l, l->body->params.at[i], !i || !l->skims);
     for (bool changed = true; changed;) {
         changed = false;
         WALK(op, l->body)

@@ -5,6 +5,8 @@
 
 #include "loops/nest.h"
 
+enum { MOST_LANES = 64 };
+
 /* What becomes of a value that the loop carries. */
 enum carriage {
     CARRY_LAST,    /* no iteration reads it */
@@ -45,10 +47,13 @@ struct lanes {
     struct map varying;  /* values that differ between lanes */
     struct map privates; /* objects of which each lane gets its own */
     struct map cluster_of;
+    struct map gaps;     /* a member -> its distance from its cluster's address */
+    struct map partners; /* between scattered accesses to neighbouring elements */
     VEC(struct cluster *) clusters;
     VEC(struct cluster *) tests;     /* pairs that must be found apart at run time */
     VEC(const struct poly *) narrow; /* and what must be found to fit in 31 bits */
     bool jams;                       /* the lanes are copies of the body, not parts of vectors */
+    bool skims;                      /* every lane starts from the same state */
     bool any_order;                  /* the iterations are independent, with no test */
     double gain;
     struct op *blocked; /* the new loop */
@@ -62,8 +67,12 @@ bool lanes_vary(const struct lanes *l, const struct value *value);
 /* Whether some lanes may skip the region while others run it. */
 bool lanes_diverge(const struct lanes *l, const struct region *region);
 bool lanes_private(const struct lanes *l, const struct op *op);
-/* The distance between neighbouring lanes' addresses, if it is the same all through the loop. */
-const struct poly *lanes_slope(const struct lanes *l, struct value *address);
+/* Whether all lanes make the access, each to the element after that of the lane before. */
+bool lanes_are_adjacent(const struct lanes *l, const struct op *op);
+/* The bytes from the lowest member of the access's cluster to the access. */
+int64_t lanes_gap(const struct lanes *l, const struct op *op);
+void lanes_find_partners(struct lanes *l);
+bool lanes_is_record(const struct lanes *l, const struct op *op);
 /* How many floats the elements have, if the loop walks an array of them and names each; else 0. */
 unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster);
 LLVMTypeRef accessed_type(const struct op *op);
@@ -75,6 +84,8 @@ bool has_vector_math(const struct lanes *l, const struct op *call);
 const char *lanes_find_dependences(struct lanes *l);
 /* Whether the tests hold. */
 struct value *lanes_test(struct lanes *l, struct builder *b);
+/* False if the loop is known to be too short for it. */
+bool lanes_add_tier(struct lanes *l, struct tier tier);
 /* Builds a loop over the blocks and has the original start from its results. */
 typedef struct op *lanes_builder(struct lanes *l, struct builder *b, struct stretch stretch);
 /* Puts such a loop for each tier before the loop, which is left with the remaining iterations. */
@@ -82,6 +93,9 @@ void lanes_split(struct lanes *l, lanes_builder *build);
 /* NULL if the loop can and should be widened, which it is then ready for; else why not. */
 const char *lanes_assess(struct lanes *l, bool with_privates);
 void lanes_widen(struct lanes *l);
+bool lanes_can_widen(const struct lanes *l, const struct op *op);
+/* False, and nothing is done, unless the loop searches for an extreme. */
+bool lanes_skim(struct lanes *l);
 /* Does nothing unless it can be done and would pay. */
 void lanes_jam(struct lanes *l);
 

@@ -248,6 +248,10 @@ static const struct poly *modular(struct algebra *g, struct value *value)
 
 const struct poly *poly_unwrapped(struct algebra *g, const struct value *atom)
 {
+    int64_t mask;
+    if (ir_defined_by(atom, LLVMAnd) && atom->type == g->p->i64 &&
+        ir_integer(atom->def->in.at[1], &mask) && mask == UINT32_MAX)
+        return modular(g, atom->def->in.at[0]);
     struct value *narrow =
         ir_defined_by(atom, LLVMZExt) ? atom->def->in.at[0] : (struct value *)atom;
     const struct poly *x = narrow->type == g->p->i32 ? modular(g, narrow) : NULL;

@@ -2,6 +2,15 @@
  * before has left. The original comes last, for the rest and for runs in which a test fails. */
 #include "loops/lanes.h"
 
+bool lanes_add_tier(struct lanes *l, struct tier tier)
+{
+    int64_t count;
+    if (ir_integer(l->loop->in.at[0], &count) && count < tier.entry)
+        return false;
+    l->tiers[l->tier_count++] = tier;
+    return true;
+}
+
 /* How many of the loop's iterations may run in lanes: all or none. */
 static struct value *admitted(struct lanes *l, struct builder *b, unsigned least)
 {
@@ -14,7 +23,7 @@ static struct value *admitted(struct lanes *l, struct builder *b, unsigned least
 }
 
 /* Gives the number of iterations that the tier has done. */
-static struct value *add_tier(struct lanes *l, struct builder *b, lanes_builder *build,
+static struct value *build_tier(struct lanes *l, struct builder *b, lanes_builder *build,
                                struct tier tier, struct value *first, struct value *left)
 {
     struct op *loop = l->loop;
@@ -46,11 +55,11 @@ void lanes_split(struct lanes *l, lanes_builder *build)
     struct value *count = loop->in.at[0], *all = admitted(l, &b, least), *done = build_size(&b, 0);
     for (unsigned i = 0; i < l->tier_count; i++) {
         struct value *left = build_binary(&b, LLVMSub, all, done);
-        done = build_binary(&b, LLVMAdd, done, add_tier(l, &b, build, l->tiers[i], done, left));
+        done = build_binary(&b, LLVMAdd, done, build_tier(l, &b, build, l->tiers[i], done, left));
     }
     /* A loop that runs downwards from the top reaches the remaining indices first. */
     loop->in.at[0] = build_binary(&b, LLVMSub, count, done);
-    loop->remainder = has_inner_loop(l->body) ? REMAINDER : REMAINDER_SHORT;
+    loop->remainder = has_inner_loop(l->body) || l->skims ? REMAINDER : REMAINDER_SHORT;
     if (!l->body->twin_counter)
         shift_counter(p, loop, done);
     guard_loop(p, loop, count);

@@ -36,7 +36,7 @@ static void find_privates(struct lanes *l)
     }
 }
 
-static bool can_widen(const struct lanes *l, const struct op *op)
+bool lanes_can_widen(const struct lanes *l, const struct op *op)
 {
     bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
     for (unsigned i = 0; varies && i < op->in.count + op->out.count; i++) {
@@ -73,7 +73,6 @@ static struct cost access_cost(const struct lanes *l, const struct op *op)
 {
     double each = op->code == OP_ACCUMULATE ? 2 : 1,
            registers = (double)l->width / l->register_lanes;
-    int64_t slope;
     if (lanes_private(l, op))
         return (struct cost){each, each * registers};
     if (!lanes_vary(l, ir_address(op)))
@@ -81,11 +80,10 @@ static struct cost access_cost(const struct lanes *l, const struct op *op)
     if (lanes_record_size(l, map_get(&l->cluster_of, op)))
         return (struct cost){
             each, registers * (lanes_record_size(l, map_get(&l->cluster_of, op)) > 1 ? 1.5 : 1)};
-    bool regular = !lanes_diverge(l, op->region) && lanes_slope(l, ir_address(op));
-    if (regular && poly_is_number(lanes_slope(l, ir_address(op)), &slope) &&
-        slope == ir_bytes(l->n->p, accessed_type(op)))
+    if (lanes_are_adjacent(l, op))
         return (struct cost){each, each * registers};
-    return (struct cost){each, l->width * (each + (regular ? 0.25 : 1.5))};
+    double shared = map_get(&l->partners, op) ? 0.6 : 1;
+    return (struct cost){each, l->width * shared * (each + (lanes_diverge(l, op->region) ? 1.5 : 0.25))};
 }
 
 static struct cost op_cost(const struct lanes *l, const struct op *op)
@@ -136,13 +134,6 @@ static bool can_mask(const struct lanes *l)
     return llvm_target_has(l->n->function->source, "+avx512vl");
 }
 
-static void add_tier(struct lanes *l, struct tier tier)
-{
-    int64_t count;
-    if (!ir_integer(l->loop->in.at[0], &count) || count >= tier.entry)
-        l->tiers[l->tier_count++] = tier;
-}
-
 /* A masked store holds up the loads that follow it, which only a loop with much to do makes up
  * for. An innermost loop is often short, and leaves less over if it fills half a long register. */
 static void choose_tiers(struct lanes *l, bool nested)
@@ -154,15 +145,15 @@ static void choose_tiers(struct lanes *l, bool nested)
             widest = MAX(widest, ir_bytes(l->n->p, LAST(op->out)->type));
         }
     unsigned lanes = l->register_lanes = bytes / widest, half = lanes / 2;
-    unsigned jammed = MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, 64);
+    unsigned jammed = MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, MOST_LANES);
     unsigned least = nested && can_mask(l) ? (lanes + 2) / 3 : lanes;
     if (nested)
-        add_tier(l, (struct tier){jammed, jammed, jammed});
+        lanes_add_tier(l, (struct tier){jammed, jammed, jammed});
     if (nested || l->body->fused || l->body->jammed || bytes < 64) {
-        add_tier(l, (struct tier){lanes, least, least});
+        lanes_add_tier(l, (struct tier){lanes, least, least});
     } else {
-        add_tier(l, (struct tier){lanes, lanes, LONG_LOOP * lanes});
-        add_tier(l, (struct tier){half, half, half});
+        lanes_add_tier(l, (struct tier){lanes, lanes, LONG_LOOP * lanes});
+        lanes_add_tier(l, (struct tier){half, half, half});
     }
     l->width = l->tiers[0].width;
     l->register_lanes = MIN(lanes, l->width);
@@ -172,9 +163,10 @@ static const char *widening_objection(struct lanes *l)
 {
     bool nested = has_inner_loop(l->body);
     WALK(op, l->body)
-        if (!can_widen(l, op))
+        if (!lanes_can_widen(l, op))
             return op->code == OP_LOOP ? "an inner loop's length differs between iterations"
                                        : "it holds a call, a check or an operation on vectors";
+    lanes_find_partners(l);
     choose_tiers(l, nested);
     if (!l->tier_count)
         return "it is too short";

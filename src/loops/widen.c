@@ -61,6 +61,13 @@ struct value *first_lanes(struct widener *w, struct value *count, unsigned lanes
     return build_compare(&w->b, LLVMIntSLT, numbers, build_splat(&w->b, count, numbers->type));
 }
 
+struct value *any_lane(struct widener *w, struct value *mask)
+{
+    LLVMTypeRef bits = LLVMIntTypeInContext(w->b.p->context, w->l->width);
+    return build_compare(&w->b, LLVMIntNE, build_cast(&w->b, LLVMBitCast, mask, bits),
+                         build_zero(&w->b, bits));
+}
+
 struct value *live_lanes(const struct widener *w)
 {
     return w->mask ? w->mask : w->bound;
@@ -181,10 +188,7 @@ static void widen_masked_arm(struct widener *w, const struct op *op, unsigned ar
     taken = arm ? build_not(b, taken) : taken;
     if (live_lanes(w))
         taken = build_select(b, live_lanes(w), taken, build_zero(b, taken->type));
-    LLVMTypeRef bits = LLVMIntTypeInContext(b->p->context, w->l->width);
-    struct op *branch =
-        build_if(b, build_compare(b, LLVMIntNE, build_cast(b, LLVMBitCast, taken, bits),
-                                  build_zero(b, bits)));
+    struct op *branch = build_if(b, any_lane(w, taken));
     w->mask = taken;
     widen_region(w, op->arm[arm], branch->arm[0]);
     EACH(i, op->out) {
@@ -255,9 +259,10 @@ static void widen_region(struct widener *w, const struct region *from, struct re
     widen_deferred(w, from);
 }
 
-static void define_index(struct widener *w, struct stretch stretch)
+void widen_body(struct widener *w, struct stretch stretch)
 {
     struct builder *b = &w->b;
+    *b = build_at_end(b, w->loop->arm[0]);
     struct value *done =
         build_binary(b, LLVMMul, w->loop->arm[0]->params.at[0], build_size(b, w->l->width));
     struct value *first = build_binary(b, LLVMAdd, done, stretch.first);
@@ -269,6 +274,7 @@ static void define_index(struct widener *w, struct stretch stretch)
     struct value *lanes = build_splat(b, first, wide_type(w, b->p->i64));
     define(w, w->l->index,
            build_binary(b, LLVMAdd, lanes, lane_numbers(w, b->p->i64, w->l->width)));
+    widen_region(w, w->l->body, w->loop->arm[0]);
 }
 
 static void start_carried(struct widener *w, unsigned i)
@@ -303,9 +309,7 @@ static struct op *build_vector_loop(struct lanes *l, struct builder *outside, st
     w->loop->remainder = has_inner_loop(l->body) ? NO_REMAINDER : REMAINDER_SHORT;
     for (unsigned i = 1; i < l->loop->in.count; i++)
         start_carried(w, i);
-    w->b = build_at_end(&w->b, w->loop->arm[0]);
-    define_index(w, stretch);
-    widen_region(w, l->body, w->loop->arm[0]);
+    widen_body(w, stretch);
     for (unsigned i = 1; i < l->loop->in.count; i++)
         end_carried(w, i);
     w->b = *outside;

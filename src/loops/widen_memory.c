@@ -90,52 +90,19 @@ static struct value *live_term(struct widener *w, const struct op *op)
     return live ? build_select(&w->b, live, term, build_zero(&w->b, term->type)) : term;
 }
 
-static struct value *spare_memory(struct widener *w)
-{
-    if (!w->spare) {
-        struct builder b = build_at_start(w->b.p, w->b.region->function->body);
-        w->spare = build_value(&b, LLVMAlloca, b.p->ptr, VALUES(build_size(&b, 8)));
-        w->spare->def->align = 16;
-        build_store(&b, build_size(&b, 0), w->spare, 8);
-    }
-    return w->spare;
-}
-
-static struct value *access_each_lane(struct widener *w, const struct op *op,
-                                      const struct poly *slope)
-{
-    struct builder *b = &w->b, before = build_before(b->p, w->loop);
-    struct value *pointer = ir_address(op), *value = stored_value(w, op);
-    struct value **loaded = NEW_ARRAY(b->p->arena, struct value *, w->l->width);
-    struct value *step = slope ? poly_build(&w->l->n->g, &before, slope) : NULL,
-                 *all = step ? NULL : wide(w, pointer);
-    if (live_lanes(w))
-        all = build_select(b, live_lanes(w), all, build_splat(b, spare_memory(w), all->type));
-    for (unsigned lane = 0; lane < w->l->width; lane++) {
-        struct value *address =
-            all ? lane_of(w, all, lane)
-                : build_offset(b, copied(&w->first, pointer),
-                               build_binary(b, LLVMMul, step, build_size(b, lane)));
-        loaded[lane] = widened_access(w, op, op->code, value ? lane_of(w, value, lane) : NULL,
-                                      address, accessed_type(op), NULL);
-    }
-    return value ? NULL : join_lanes(w, loaded, w->l->width);
-}
-
 /* Whether the accesses are those of a stencil's adjoint: each adds to neighbouring elements, and
  * together they reach no further than one vector. */
 static bool is_gathered(const struct widener *w, const struct cluster *cluster)
 {
-    int64_t size, gap;
+    int64_t size;
     if (!cluster || !cluster->flat || cluster->touch.effects != EFFECT_ADD ||
         cluster->members.count < 2 || !poly_is_number(cluster->slope, &size) ||
         cluster->high - cluster->low > size * (w->l->width + 1))
         return false;
     EACH(i, cluster->members) {
         const struct op *op = cluster->members.at[i];
-        poly_differ_by(&w->l->n->g, poly_of(&w->l->n->g, ir_address(op)), cluster->address, &gap);
         if (op->region != w->l->body || accessed_type(op) != accessed_type(cluster->touch.op) ||
-            size != ir_bytes(w->b.p, accessed_type(op)) || gap % size)
+            size != ir_bytes(w->b.p, accessed_type(op)) || lanes_gap(w->l, op) % size)
             return false;
     }
     return true;
@@ -153,17 +120,13 @@ void widen_access(struct widener *w, const struct op *op)
     } else if (!lanes_vary(w->l, pointer)) {
         widened_access(w, op, op->code, sum_of_lanes(w, live_term(w, op)),
                        copied(&w->first, pointer), NULL, NULL);
-    } else if (lanes_record_size(w->l, map_get(&w->l->cluster_of, op))) {
+    } else if (lanes_is_record(w->l, op)) {
         loaded = widen_member(w, map_get(&w->l->cluster_of, op), op);
+    } else if (!lanes_are_adjacent(w->l, op)) {
+        loaded = widen_scattered(w, op);
     } else if (!is_gathered(w, map_get(&w->l->cluster_of, op))) {
-        const struct poly *slope =
-            w->mask || !map_get(&w->first.copies, pointer) ? NULL : lanes_slope(w->l, pointer);
-        int64_t step;
-        bool adjacent =
-            poly_is_number(slope, &step) &&
-            step * 8 == (int64_t)LLVMSizeOfTypeInBits(w->b.p->layout, accessed_type(op));
-        loaded = adjacent ? widened_access(w, op, op->code, stored_value(w, op), copied(&w->first, pointer), wide_type(w, accessed_type(op)), w->bound)
-                          : access_each_lane(w, op, w->bound ? NULL : slope);
+        loaded = widened_access(w, op, op->code, stored_value(w, op), lane_address(w, op, 0),
+                                wide_type(w, accessed_type(op)), w->bound);
     }
     if (loaded)
         map_put(w->b.p->arena, &w->wide, op->out.at[0], loaded);
@@ -201,9 +164,9 @@ static void gather(struct widener *w, const struct cluster *cluster)
 {
     struct builder *b = &w->b;
     const struct op *model = cluster->touch.op;
-    int64_t size = ir_bytes(b->p, accessed_type(model)), gap, width = w->l->width;
+    int64_t size = ir_bytes(b->p, accessed_type(model)), width = w->l->width;
     int64_t reach = (cluster->high - cluster->low) / size - 1;
-    struct value *start = build_offset(b, copied(&w->first, ir_address(model)),
+    struct value *start = build_offset(b, lane_address(w, model, 0),
                                        build_int(b, b->p->i64, cluster->low));
     struct value *sum = NULL, *spilt = NULL, *last_start, *last, *elements = NULL, *last_elements;
     carry(w, start, &last_start);
@@ -211,9 +174,7 @@ static void gather(struct widener *w, const struct cluster *cluster)
         carry(w, elements = build_binary(b, LLVMAdd, w->left, build_size(b, reach)), &last_elements);
     EACH(i, cluster->members) {
         struct value *term = live_term(w, cluster->members.at[i]);
-        poly_differ_by(&w->l->n->g, poly_of(&w->l->n->g, ir_address(cluster->members.at[i])),
-                       cluster->address, &gap);
-        int64_t shift = (gap - cluster->low) / size;
+        int64_t shift = lanes_gap(w->l, cluster->members.at[i]) / size;
         sum = plus(w, sum, shift ? shifted(w, carry(w, term, &last), term, shift) : term);
         *b = build_at_end(b, w->loop->region);
         spilt = shift ? plus(w, spilt, shifted(w, last, build_zero(b, term->type), shift)) : spilt;

@@ -11,11 +11,10 @@ struct record {
 };
 
 /* The member that the access is to. */
-static int64_t member_of(const struct lanes *l, const struct cluster *cluster, const struct op *op)
+static int64_t member_of(const struct lanes *l, const struct op *op)
 {
-    int64_t gap, size = ir_bytes(l->n->p, accessed_type(op));
-    poly_differ_by(&l->n->g, poly_of(&l->n->g, ir_address(op)), cluster->address, &gap);
-    return (gap - cluster->low) % size ? -1 : (gap - cluster->low) / size;
+    int64_t gap = lanes_gap(l, op), size = ir_bytes(l->n->p, accessed_type(op));
+    return gap % size ? -1 : gap / size;
 }
 
 /* Under a mask, zero may be added to the adjoint of whatever the primal reads in every lane. */
@@ -46,11 +45,16 @@ unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
     EACH(i, cluster->members) {
         const struct op *op = cluster->members.at[i];
         if (op->region != cluster->touch.op->region || !all_lanes_may_touch(l, cluster, op) ||
-            accessed_type(op) != type || member_of(l, cluster, op) < 0)
+            accessed_type(op) != type || member_of(l, op) < 0)
             return 0;
-        seen |= 1U << member_of(l, cluster, op);
+        seen |= 1U << member_of(l, op);
     }
     return seen + 1 == 1U << count ? count : 0;
+}
+
+bool lanes_is_record(const struct lanes *l, const struct op *op)
+{
+    return lanes_record_size(l, map_get(&l->cluster_of, op));
 }
 
 static struct record *record_of(struct widener *w, const struct cluster *cluster)
@@ -59,7 +63,7 @@ static struct record *record_of(struct widener *w, const struct cluster *cluster
     if (!record) {
         record = NEW(w->b.p->arena, struct record);
         map_put(w->b.p->arena, &w->records, cluster, record);
-        record->start = build_offset(&w->b, copied(&w->first, ir_address(cluster->touch.op)),
+        record->start = build_offset(&w->b, lane_address(w, cluster->touch.op, 0),
                                      build_int(&w->b, w->b.p->i64, cluster->low));
         unsigned count = lanes_record_size(w->l, cluster);
         if (w->left)
@@ -68,26 +72,46 @@ static struct record *record_of(struct widener *w, const struct cluster *cluster
     return record;
 }
 
+struct value *member_of_all(struct widener *w, struct value *all, unsigned member)
+{
+    unsigned width = w->l->width, count = llvm_lanes(all->type) / width;
+    int *mask = NEW_ARRAY(w->b.p->arena, int, width);
+    for (unsigned lane = 0; lane < width; lane++)
+        mask[lane] = (int)(lane * count + member);
+    return build_shuffle(&w->b, all, NULL, mask, wide_type(w, llvm_scalar_type(all->type)));
+}
+
+struct value *all_of_members(struct widener *w, struct value *const *members, unsigned count)
+{
+    unsigned width = w->l->width;
+    LLVMTypeRef type = LLVMVectorType(llvm_scalar_type(members[0]->type), count * width);
+    struct value *all = NULL;
+    for (unsigned member = 0; member < count; member++) {
+        int *mask = NEW_ARRAY(w->b.p->arena, int, count *width);
+        for (unsigned i = 0; i < count * width; i++)
+            mask[i] = i % count == member  ? (int)(i / count)
+                      : i % count < member ? (int)(width + i)
+                                           : 0;
+        all = build_shuffle(&w->b, members[member], all, mask, type);
+    }
+    return all;
+}
+
 static void load_members(struct widener *w, const struct cluster *cluster, struct record *record)
 {
     const struct op *model = cluster->touch.op;
-    unsigned count = lanes_record_size(w->l, cluster), width = w->l->width;
-    LLVMTypeRef type = accessed_type(model);
+    unsigned count = lanes_record_size(w->l, cluster);
     struct value *all = widened_access(w, model, LLVMLoad, NULL, record->start,
-                                       LLVMVectorType(type, count * width), record->mask);
-    for (unsigned member = 0; member < count; member++) {
-        int *mask = NEW_ARRAY(w->b.p->arena, int, width);
-        for (unsigned lane = 0; lane < width; lane++)
-            mask[lane] = (int)(lane * count + member);
+                                       LLVMVectorType(accessed_type(model), count * w->l->width), record->mask);
+    for (unsigned member = 0; member < count; member++)
         if (!record->members[member])
-            record->members[member] = build_shuffle(&w->b, all, NULL, mask, wide_type(w, type));
-    }
+            record->members[member] = member_of_all(w, all, member);
 }
 
 struct value *widen_member(struct widener *w, const struct cluster *cluster, const struct op *op)
 {
     struct record *record = record_of(w, cluster);
-    struct value **member = &record->members[member_of(w->l, cluster, op)];
+    struct value **member = &record->members[member_of(w->l, op)];
     if (!*member && op->code != LLVMStore && cluster->touch.effects != EFFECT_ADD)
         load_members(w, cluster, record);
     if (op->code == LLVMLoad)
@@ -104,18 +128,7 @@ void widen_record_end(struct widener *w, const struct cluster *cluster)
     const struct record *record = map_get(&w->records, cluster);
     if (!record || cluster->touch.effects == EFFECT_READ)
         return;
-    unsigned count = lanes_record_size(w->l, cluster), width = w->l->width;
-    LLVMTypeRef type = accessed_type(cluster->touch.op);
-    struct value *all = NULL;
-    for (unsigned member = 0; member < count; member++) {
-        int *mask = NEW_ARRAY(w->b.p->arena, int, count *width);
-        for (unsigned i = 0; i < count * width; i++)
-            mask[i] = i % count == member  ? (int)(i / count)
-                      : i % count < member ? (int)(width + i)
-                                           : 0;
-        all = build_shuffle(&w->b, record->members[member], all, mask,
-                            LLVMVectorType(type, count * width));
-    }
+    struct value *all = all_of_members(w, record->members, lanes_record_size(w->l, cluster));
     widened_access(w, cluster->touch.op,
                    cluster->touch.effects == EFFECT_ADD ? OP_ACCUMULATE : LLVMStore, all,
                    record->start, NULL, record->mask);

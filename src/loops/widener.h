@@ -15,6 +15,8 @@ struct widener {
     struct value *mask;  /* those of them that take the branches around; NULL outside branches */
     struct map buffers;  /* a private object and a plane -> its lanes' copies */
     struct map records;  /* by cluster */
+    struct map singles[MOST_LANES]; /* integers and addresses in one lane */
+    struct map halves;   /* the second access of a pair -> what the first has left for it */
     struct value *spare; /* memory for the lanes that are masked off */
 };
 
@@ -25,6 +27,9 @@ struct value *join_lanes(struct widener *w, struct value **parts, unsigned count
 struct value *sum_of_lanes(struct widener *w, struct value *vector);
 /* A mask of the first `count` of so many lanes. The count has a sign, and may exceed them. */
 struct value *first_lanes(struct widener *w, struct value *count, unsigned lanes);
+struct value *any_lane(struct widener *w, struct value *mask);
+/* Fills the vector loop with the lanes' copy of the body, once its parameters have their copies. */
+void widen_body(struct widener *w, struct stretch stretch);
 /* The lanes that run; NULL for all. */
 struct value *live_lanes(const struct widener *w);
 /* The bytes that a GEP adds, in each lane or in the first. */
@@ -39,7 +44,12 @@ struct value *widened_access(struct widener *w, const struct op *op, unsigned co
                              struct value *value, struct value *address, LLVMTypeRef type, struct value *mask);
 /* What is stored or added; lanes that are masked off add nothing. NULL for a load. */
 struct value *stored_value(struct widener *w, const struct op *op);
-/* Gives what a load finds. */
+struct value *lane_address(struct widener *w, const struct op *op, unsigned lane);
+/* Between a vector of records, one for each lane, and a vector for each of their members. */
+struct value *member_of_all(struct widener *w, struct value *all, unsigned member);
+struct value *all_of_members(struct widener *w, struct value *const *members, unsigned count);
+/* These two give what a load finds. */
+struct value *widen_scattered(struct widener *w, const struct op *op);
 struct value *widen_member(struct widener *w, const struct cluster *cluster, const struct op *op);
 void widen_record_end(struct widener *w, const struct cluster *cluster);
 
