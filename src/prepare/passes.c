@@ -25,7 +25,7 @@ static void drop_long_layout(LLVMValueRef call)
         LLVMSetMetadata(call, llvm_metadata_kind(call, "tbaa.struct"), NULL);
 }
 
-static unsigned count_instructions(LLVMValueRef function, unsigned *calls)
+unsigned prepare_length(LLVMValueRef function, unsigned *calls)
 {
     unsigned count = 0;
     EACH_BLOCK(block, function)
@@ -73,7 +73,7 @@ static bool has_only_short_vectors(LLVMValueRef function)
 static void simplify_loops(LLVMValueRef function)
 {
     unsigned calls = 0;
-    if (count_instructions(function, &calls) > LONG_FUNCTION)
+    if (prepare_length(function, &calls) > LONG_FUNCTION)
         return;
     if (has_only_short_vectors(function))
         llvm_run_function_passes(function,
@@ -91,11 +91,18 @@ static void simplify_loops(LLVMValueRef function)
                   ",jump-threading,dse,loop-mssa(licm),adce,simplifycfg," COMBINE);
 }
 
+void prepare_simplify_function(LLVMValueRef function)
+{
+    simplify_loops(function);
+    llvm_run_function_passes(function, "sccp," TIDY ",loop-unroll<O3;no-partial;no-peeling;no-runtime>," TIDY);
+    simplify_loops(function);
+}
+
 void prepare_simplify(struct scratch *s, bool optimize)
 {
     unsigned calls = 1;
     EACH_FUNCTION(function, s->module) {
-        count_instructions(function, &calls);
+        prepare_length(function, &calls);
         EACH_USE(use, function)
             if (LLVMGetIntrinsicID(function))
                 drop_long_layout(LLVMGetUser(use));
@@ -114,6 +121,7 @@ void prepare_simplify(struct scratch *s, bool optimize)
     EACH_FUNCTION(function, s->module)
         if (!LLVMIsDeclaration(function))
             simplify_loops(function);
+    prepare_recursions(s);
 }
 
 /* A short memmove goes through a buffer, so that its bytes may be handled in any order. */

@@ -32,6 +32,10 @@ const LLVMValueRef *prepare_pointer_targets(struct arena *arena, LLVMModuleRef m
 void prepare_drop_body(LLVMValueRef function);
 void prepare_strip_unreached(struct scratch *scratch);
 void prepare_simplify(struct scratch *scratch, bool optimize);
+void prepare_simplify_function(LLVMValueRef function);
+void prepare_recursions(struct scratch *scratch);
+/* In instructions. Adds the calls of functions that have a body to `calls`. */
+unsigned prepare_length(LLVMValueRef function, unsigned *calls);
 void prepare_unwinding(struct scratch *scratch);
 void prepare_canonicalize(struct scratch *scratch);
 /* Gives `caller` a body that only calls `callee`, to be inlined. With a personality, the call has a
