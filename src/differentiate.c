@@ -1,6 +1,7 @@
 /* The pipeline, from top to bottom. src/README.md says what each stage is for. */
 #include "differentiate.h"
 
+#include "analysis/footprint.h"
 #include "analysis/memory.h"
 #include "analysis/obstacles.h"
 #include "emit/emit.h"
@@ -31,6 +32,14 @@ static bool refuse(const struct job *job, const char *why)
     return false;
 }
 
+/* The transformations know one lane and one address space, and would change the order of
+ * a replay's stream. */
+static bool transforms_loops(const struct job *job)
+{
+    return job->settings->optimize && job->request->width <= 1 && !job->p->spaces &&
+           !job->request->replays && !fixed_points_exist(job->p);
+}
+
 static bool analyze(struct job *job)
 {
     if (LLVMByteOrder(job->p->layout) == LLVMBigEndian)
@@ -53,15 +62,9 @@ static bool analyze(struct job *job)
         obstacle = fixed_points_obstacle(job->activity);
     if (obstacle)
         return refuse(job, obstacle);
+    if (transforms_loops(job))
+        footprint_measure(job->p, job->request);
     return !job->activity->refused;
-}
-
-/* The transformations know one lane and one address space, and would change the order of
- * a replay's stream. */
-static bool transforms_loops(const struct job *job)
-{
-    return job->settings->optimize && job->request->width <= 1 && !job->p->spaces &&
-           !job->request->replays && !fixed_points_exist(job->p);
 }
 
 static void add_reverse_sweep(struct job *job)
@@ -126,6 +129,8 @@ static bool answer(struct job *job)
         loops_before_planning(job->activity, job->settings);
     if (transforms_loops(job))
         loops_after_planning(job->activity, job->settings);
+    if (job->request->sums_queue && !loops_are_in_lanes(job->p))
+        return false;
     if (job->request->replays)
         job->boundary.replay = replays_join(job->p, replays);
     if (job->request->nested)

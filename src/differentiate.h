@@ -33,6 +33,7 @@ struct settings {
     FILE *explain; /* where to say what was done with each loop; NULL for nowhere */
     uint64_t tape_budget;
     bool vector_math;
+    bool queues; /* see request/queue.h */
 };
 
 /* Adds to the module the functions that answer each request, and the helpers they call. Nothing

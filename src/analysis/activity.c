@@ -194,8 +194,8 @@ static void seed_object(struct activities *a, struct object *object)
     bool seeded = object->reach & REACH_SEEDED;
     unsigned doubts = object->reach & REACH_OUTSIDE || (object->globals.count && !seeded)
                           ? DOUBT_BARE
-                      : object->reach ? DOUBT_UNSURE
-                                      : 0;
+                      : object->reach && !a->request->sums_queue ? DOUBT_UNSURE
+                                                                 : 0;
     EACH(i, object->cells) {
         struct cell *cell = object->cells.at[i];
         /* A float stored over a pointer leaves a null shadow. */

@@ -47,26 +47,6 @@ static void call_lane(struct rewriter *r, const struct column *columns, LLVMValu
                   LLVMBuildGEP2(front->builder, LLVMTypeOf(value), results, &lane, 1, ""));
 }
 
-static void call_lanes(struct rewriter *r, const struct column *columns, LLVMValueRef results,
-                       unsigned width)
-{
-    LLVMBuilderRef builder = r->front->builder;
-    LLVMTypeRef word = LLVMInt64TypeInContext(r->front->context);
-    LLVMBasicBlockRef from[] = {LLVMGetInsertBlock(builder), add_block(r->front)};
-    LLVMBasicBlockRef done = add_block(r->front);
-    LLVMBuildBr(builder, from[1]);
-    LLVMPositionBuilderAtEnd(builder, from[1]);
-    LLVMValueRef lane = LLVMBuildPhi(builder, word, "");
-    call_lane(r, columns, results, lane);
-    LLVMValueRef lanes[] = {LLVMConstNull(word),
-                            LLVMBuildAdd(builder, lane, LLVMConstInt(word, 1, false), "")};
-    LLVMAddIncoming(lane, lanes, from, 2);
-    LLVMBuildCondBr(
-        builder, LLVMBuildICmp(builder, LLVMIntNE, lanes[1], LLVMConstInt(word, width, false), ""),
-        from[1], done);
-    LLVMPositionBuilderAtEnd(builder, done);
-}
-
 static bool give_results(struct rewriter *r, LLVMTypeRef parts, LLVMValueRef results)
 {
     struct front *front = r->front;
@@ -101,6 +81,9 @@ bool rewrite_batch(struct rewriter *r)
     LLVMTypeRef all = llvm_is_void(one) ? NULL : in_lanes(one, (unsigned)width);
     LLVMTypeRef parts = LLVMStructTypeInContext(front->context, &all, all != NULL, false);
     LLVMValueRef results = build_slot(front, parts);
-    call_lanes(r, columns, results, (unsigned)width);
+    struct counted lanes =
+        build_counted(front, LLVMConstInt(LLVMInt64TypeInContext(front->context), width, false));
+    call_lane(r, columns, results, lanes.index);
+    build_counted_end(front, lanes);
     return give_results(r, parts, results);
 }

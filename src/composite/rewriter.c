@@ -84,12 +84,6 @@ LLVMValueRef add_companion(struct front *front, LLVMValueRef model, const char *
     return function;
 }
 
-LLVMBasicBlockRef add_block(struct front *front)
-{
-    return LLVMAppendBasicBlockInContext(
-        front->context, LLVMGetBasicBlockParent(LLVMGetInsertBlock(front->builder)), "");
-}
-
 void push_marker(struct front *front, value_list *operands, const char *name)
 {
     name = arena_printf(front->arena, MARKER_PREFIX "%s", name);

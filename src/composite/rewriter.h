@@ -29,7 +29,6 @@ LLVMValueRef rewriter_take_argument(struct rewriter *r, unsigned index);
 /* An internal function, compiled like `model`, whose name starts with that of `model`. */
 LLVMValueRef add_companion(struct front *front, LLVMValueRef model, const char *suffix,
                            LLVMTypeRef result, value_list like);
-LLVMBasicBlockRef add_block(struct front *front);
 void push_marker(struct front *front, value_list *operands, const char *name);
 LLVMValueRef build_marker_call(struct front *front, enum entry entry, LLVMTypeRef result,
                                value_list operands);

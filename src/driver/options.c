@@ -256,6 +256,7 @@ static void take_option(struct parser *parser, int option)
         break;
     case OPTION_CHECK:
         options->check = true;
+        options->settings.queues = false;
         break;
     case OPTION_COLOR:
         choose_colour(parser, optarg);
@@ -333,7 +334,8 @@ bool options_parse(struct options *options, struct arena *arena, struct diag *di
 {
     struct parser parser = {options, arena, diag, argc, argv, false};
     *options = (struct options){
-        .settings = {.optimize = true, .dump_file = stdout, .tape_budget = 1 << 30}};
+        .settings = {
+            .optimize = true, .queues = true, .dump_file = stdout, .tape_budget = 1 << 30}};
     optind = 0;
     choose_colour(&parser, "auto");
     for (int option; (option = getopt_long(argc, argv, short_options, long_options, NULL)) != -1;) {

@@ -124,12 +124,15 @@ static LLVMValueRef emit_access(struct emitter *e, const struct op *op, LLVMValu
     LLVMTypeRef type = (op->out.count ? op->out : op->in).at[0]->type;
     if (op->masked) {
         const char *name = value ? "llvm.masked.store" : "llvm.masked.load";
-        LLVMValueRef target = LLVMGetIntrinsicDeclaration(
-            e->p->module, LLVMLookupIntrinsicID(name, strlen(name)), (LLVMTypeRef[]){type, e->p->ptr}, 2);
+        LLVMValueRef target =
+            LLVMGetIntrinsicDeclaration(e->p->module, LLVMLookupIntrinsicID(name, strlen(name)),
+                                        (LLVMTypeRef[]){type, e->p->ptr}, 2);
         LLVMValueRef operands[] = {value, address, emitted(e, LAST(op->in)), LLVMConstNull(type)};
-        access = LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(target), target, operands + !value, 3, "");
+        access = LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(target), target,
+                                operands + !value, 3, "");
     } else {
-        access = value ? LLVMBuildStore(e->builder, value, address) : LLVMBuildLoad2(e->builder, type, address, "");
+        access = value ? LLVMBuildStore(e->builder, value, address)
+                       : LLVMBuildLoad2(e->builder, type, address, "");
         LLVMSetAlignment(access, MAX(1, op->align));
     }
     emit_scopes(e, access, op->access);

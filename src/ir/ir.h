@@ -86,13 +86,13 @@ struct op {
     bool linear;         /* linear in its linear operands and in the adjoints that it touches */
     bool pure;           /* a call that depends on its operands alone and has no effect */
     bool counted;
-    bool guarded;      /* an OP_SCALE that needs its guard */
-    bool reloadable;   /* a load that the reverse sweep may repeat */
-    bool after_free;   /* but only if its block is kept from being freed */
-    bool exact;        /* narrow integer arithmetic whose result, if not its parts, never wraps */
-    bool masked;       /* an access to the lanes that one more, last, operand picks; others load 0 */
-    bool atomic;       /* an OP_ACCUMULATE that other threads may make at the same time */
-    bool forks;        /* a call that each thread of a new team makes; see parallel/parallel.h */
+    bool guarded;    /* an OP_SCALE that needs its guard */
+    bool reloadable; /* a load that the reverse sweep may repeat */
+    bool after_free; /* but only if its block is kept from being freed */
+    bool exact;      /* narrow integer arithmetic whose result, if not its parts, never wraps */
+    bool masked;     /* an access to the lanes that one more, last, operand picks; others load 0 */
+    bool atomic;     /* an OP_ACCUMULATE that other threads may make at the same time */
+    bool forks;      /* a call that each thread of a new team makes; see parallel/parallel.h */
     bool logs, undoes; /* the load and the store of an undo log */
     bool pinned;       /* a load that is not to be removed yet, though it may be dead */
     bool unlogged;     /* a store that comes too early to need one */

@@ -8,7 +8,7 @@ enum { LOOK_BACK = 256 };
 
 static bool may_write(struct nest *n, const struct op *op, const struct op *load)
 {
-    struct touch read = {load, load->access, EFFECT_READ, false};
+    struct touch read = {.op = load, .access = load->access, .effects = EFFECT_READ};
     touch_list touches = {0};
     nest_touches(n, op, &touches);
     EACH(i, touches)

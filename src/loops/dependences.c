@@ -18,6 +18,10 @@ static bool conflict(const struct touch *x, const struct touch *y)
     /* A slot of the tape is written once. */
     if (both == EFFECT_WRITE && x->access.plane == PLANE_TAPE)
         return false;
+    /* What holds a shadow pointer is no adjoint. */
+    if ((x->loads_pointer && y->effects == EFFECT_ADD) ||
+        (y->loads_pointer && x->effects == EFFECT_ADD))
+        return false;
     return both != EFFECT_READ && both != EFFECT_ADD && touches_may_overlap(x, y);
 }
 
@@ -90,6 +94,7 @@ static struct cluster *find_cluster(struct lanes *l, const struct touch *touch)
         gap = 0;
     }
     cluster->touch.effects |= touch->effects;
+    cluster->touch.loads_pointer &= touch->loads_pointer;
     cluster->low = MIN(cluster->low, gap);
     cluster->high = MAX(cluster->high, gap + (ranged ? 0 : ir_bytes(g->p, accessed_type(op))));
     PUSH(g->arena, cluster->members, (struct op *)op);

@@ -5,7 +5,7 @@
 
 #include "loops/nest.h"
 
-enum { MOST_LANES = 64 };
+enum { WIDEST_BLOCK = 64 };
 
 /* What becomes of a value that the loop carries. */
 enum carriage {

@@ -134,3 +134,11 @@ void loops_after_planning(struct activities *a, const struct settings *settings)
                 release_tape(a->p, op->arm[0]);
     arena_release(&n.arena);
 }
+
+bool loops_are_in_lanes(const struct program *p)
+{
+    WALK(op, p->functions.at[0]->body)
+        if (op->remainder && op->arm[0]->fused)
+            return true;
+    return false;
+}

@@ -12,5 +12,7 @@ void loops_after_linearizing(struct activities *a);
 void loops_before_planning(struct activities *a, const struct settings *settings);
 /* On the finished functions. */
 void loops_after_planning(struct activities *a, const struct settings *settings);
+/* Whether a loop of the entry has been vectorised. */
+bool loops_are_in_lanes(const struct program *p);
 
 #endif

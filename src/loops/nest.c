@@ -114,10 +114,11 @@ static void collect(struct nest *n, const struct op *op, touch_list *touches, st
     n->budget--;
     if (effects)
         PUSH(&n->arena, *touches,
-             {op, op->access, op->access.plane ? effects : EFFECT_UNKNOWN, false});
+             {op, op->access, op->access.plane ? effects : EFFECT_UNKNOWN, false,
+              effects == EFFECT_READ && llvm_is_pointer(op->out.at[0]->type)});
     if (op->source_access.plane)
         PUSH(&n->arena, *touches,
-             {op, op->source_access, op->code == OP_DRAIN ? EFFECT_ADD : EFFECT_READ, true});
+             {op, op->source_access, op->code == OP_DRAIN ? EFFECT_ADD : EFFECT_READ, true, false});
     for (unsigned i = 0; i < 2 && op->arm[i]; i++)
         EACH_OP(inner, op->arm[i])
             collect(n, inner, touches, called);

@@ -37,6 +37,7 @@ struct touch {
     struct access access;
     unsigned effects;
     bool is_source; /* of a copy */
+    bool loads_pointer;
 };
 
 typedef VEC(struct touch) touch_list;

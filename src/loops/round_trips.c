@@ -27,7 +27,7 @@ static bool are_beside(struct nest *n, const struct op *x, const struct op *y)
 
 static void cancel(struct nest *n, const struct op *load, struct op *clearing)
 {
-    struct touch own = {load, load->access, EFFECT_WRITE, false};
+    struct touch own = {.op = load, .access = load->access, .effects = EFFECT_WRITE};
     struct op *op = clearing->next;
     for (unsigned i = 0; op && !op->arm[0] && i < LOOK_AHEAD; op = op->next, i++) {
         if (op->code == OP_ACCUMULATE && op->in.at[0] == load->out.at[0] &&

@@ -50,7 +50,8 @@ static struct value *as_bits(struct builder *b, struct value *x)
     if (!llvm_is_float(x->type))
         return x;
     unsigned bits = 8 * ir_bytes(b->p, llvm_scalar_type(x->type));
-    return build_reinterpret(b, x, llvm_shaped_like(x->type, LLVMIntTypeInContext(b->p->context, bits)));
+    return build_reinterpret(b, x,
+                             llvm_shaped_like(x->type, LLVMIntTypeInContext(b->p->context, bits)));
 }
 
 static struct value *would_change(struct widener *w)
@@ -97,8 +98,8 @@ bool lanes_skim(struct lanes *l)
     lanes_find_varying(l);
     /* A lane may see an outdated state, which must not lead it to a wrong address. */
     EACH_OP(op, l->body)
-        if (!lanes_can_widen(l, op) || (op->code == LLVMLoad && lanes_vary(l, ir_address(op)) &&
-                                        !map_get(&l->cluster_of, op)))
+        if (!lanes_can_widen(l, op) ||
+            (op->code == LLVMLoad && lanes_vary(l, ir_address(op)) && !map_get(&l->cluster_of, op)))
             return false;
     unsigned width = REGISTERS * llvm_vector_bytes(l->n->function->source) / sizeof(double);
     if (!lanes_add_tier(l, (struct tier){width, width, LEAST_BLOCKS * width}))

@@ -24,7 +24,7 @@ static struct value *admitted(struct lanes *l, struct builder *b, unsigned least
 
 /* Gives the number of iterations that the tier has done. */
 static struct value *build_tier(struct lanes *l, struct builder *b, lanes_builder *build,
-                               struct tier tier, struct value *first, struct value *left)
+                                struct tier tier, struct value *first, struct value *left)
 {
     struct op *loop = l->loop;
     struct value *width = build_size(b, tier.width);

@@ -13,13 +13,15 @@ enum { JAM = 4, LONG_LOOP = 6, FEW_FLOATS = 8, ASSUMED_TRIPS = 8, CALL_COST = 12
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
+/* LLVM joins a sine and a cosine into one call only if they are scalars. */
 bool is_elementwise(const struct op *call)
 {
     EACH(i, call->in)
         if (call->in.at[i]->type != call->out.at[0]->type)
             return false;
     return LLVMGetIntrinsicID(call->target) && !ir_calls(call, "llvm.x86.") &&
-           !ir_calls(call, "llvm.aarch64.") && !ir_calls(call, "llvm.expect.");
+           !ir_calls(call, "llvm.aarch64.") && !ir_calls(call, "llvm.expect.") &&
+           !ir_calls(call, "llvm.sin.") && !ir_calls(call, "llvm.cos.");
 }
 
 static void find_privates(struct lanes *l)
@@ -83,7 +85,8 @@ static struct cost access_cost(const struct lanes *l, const struct op *op)
     if (lanes_are_adjacent(l, op))
         return (struct cost){each, each * registers};
     double shared = map_get(&l->partners, op) ? 0.6 : 1;
-    return (struct cost){each, l->width * shared * (each + (lanes_diverge(l, op->region) ? 1.5 : 0.25))};
+    return (struct cost){each,
+                         l->width * shared * (each + (lanes_diverge(l, op->region) ? 1.5 : 0.25))};
 }
 
 static struct cost op_cost(const struct lanes *l, const struct op *op)
@@ -145,7 +148,8 @@ static void choose_tiers(struct lanes *l, bool nested)
             widest = MAX(widest, ir_bytes(l->n->p, LAST(op->out)->type));
         }
     unsigned lanes = l->register_lanes = bytes / widest, half = lanes / 2;
-    unsigned jammed = MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, MOST_LANES);
+    unsigned jammed =
+        MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, WIDEST_BLOCK);
     unsigned least = nested && can_mask(l) ? (lanes + 2) / 3 : lanes;
     if (nested)
         lanes_add_tier(l, (struct tier){jammed, jammed, jammed});

@@ -301,7 +301,8 @@ static void end_carried(struct widener *w, unsigned i)
         *yield = build_binary(&w->b, LLVMFAdd, *yield, lane_of(w, next, lane));
 }
 
-static struct op *build_vector_loop(struct lanes *l, struct builder *outside, struct stretch stretch)
+static struct op *build_vector_loop(struct lanes *l, struct builder *outside,
+                                    struct stretch stretch)
 {
     struct widener widener = {.l = l, .b = *outside, .first = {.p = outside->p}}, *w = &widener;
     outside->region->releases = l->privates.count;

@@ -7,7 +7,8 @@
 enum { BUFFER_ALIGN = 64 };
 
 struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
-                             struct value *value, struct value *address, LLVMTypeRef type, struct value *mask)
+                             struct value *value, struct value *address, LLVMTypeRef type,
+                             struct value *mask)
 {
     struct op *copy = build_clone(&w->b, op);
     copy->verbatim = false;
@@ -166,12 +167,13 @@ static void gather(struct widener *w, const struct cluster *cluster)
     const struct op *model = cluster->touch.op;
     int64_t size = ir_bytes(b->p, accessed_type(model)), width = w->l->width;
     int64_t reach = (cluster->high - cluster->low) / size - 1;
-    struct value *start = build_offset(b, lane_address(w, model, 0),
-                                       build_int(b, b->p->i64, cluster->low));
+    struct value *start =
+        build_offset(b, lane_address(w, model, 0), build_int(b, b->p->i64, cluster->low));
     struct value *sum = NULL, *spilt = NULL, *last_start, *last, *elements = NULL, *last_elements;
     carry(w, start, &last_start);
     if (w->left)
-        carry(w, elements = build_binary(b, LLVMAdd, w->left, build_size(b, reach)), &last_elements);
+        carry(w, elements = build_binary(b, LLVMAdd, w->left, build_size(b, reach)),
+              &last_elements);
     EACH(i, cluster->members) {
         struct value *term = live_term(w, cluster->members.at[i]);
         int64_t shift = lanes_gap(w->l, cluster->members.at[i]) / size;
@@ -186,7 +188,8 @@ static void gather(struct widener *w, const struct cluster *cluster)
     start = build_offset(b, last_start, build_int(b, b->p->i64, width * size));
     if (elements && spilt)
         widened_access(w, model, OP_ACCUMULATE, spilt, start, NULL,
-                       first_lanes(w, build_binary(b, LLVMSub, last_elements, build_size(b, width)), w->l->width));
+                       first_lanes(w, build_binary(b, LLVMSub, last_elements, build_size(b, width)),
+                                   w->l->width));
     for (int64_t lane = 0; !elements && lane < reach; lane++)
         widened_access(w, model, OP_ACCUMULATE, lane_of(w, spilt, (unsigned)lane),
                        build_offset(b, start, build_int(b, b->p->i64, lane * size)), NULL, NULL);

@@ -67,7 +67,9 @@ static struct record *record_of(struct widener *w, const struct cluster *cluster
                                      build_int(&w->b, w->b.p->i64, cluster->low));
         unsigned count = lanes_record_size(w->l, cluster);
         if (w->left)
-            record->mask = first_lanes(w, build_binary(&w->b, LLVMMul, w->left, build_size(&w->b, count)), count * w->l->width);
+            record->mask =
+                first_lanes(w, build_binary(&w->b, LLVMMul, w->left, build_size(&w->b, count)),
+                            count * w->l->width);
     }
     return record;
 }
@@ -101,8 +103,9 @@ static void load_members(struct widener *w, const struct cluster *cluster, struc
 {
     const struct op *model = cluster->touch.op;
     unsigned count = lanes_record_size(w->l, cluster);
-    struct value *all = widened_access(w, model, LLVMLoad, NULL, record->start,
-                                       LLVMVectorType(accessed_type(model), count * w->l->width), record->mask);
+    struct value *all =
+        widened_access(w, model, LLVMLoad, NULL, record->start,
+                       LLVMVectorType(accessed_type(model), count * w->l->width), record->mask);
     for (unsigned member = 0; member < count; member++)
         if (!record->members[member])
             record->members[member] = member_of_all(w, all, member);

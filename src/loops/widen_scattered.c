@@ -85,7 +85,8 @@ static struct value *spare_memory(struct widener *w)
         struct builder b = build_at_start(w->b.p, w->b.region->function->body);
         w->spare = build_value(&b, LLVMAlloca, b.p->ptr, VALUES(build_size(&b, SPARE_BYTES)));
         w->spare->def->align = SPARE_BYTES;
-        build_store(&b, build_zero(&b, LLVMVectorType(b.p->i8, SPARE_BYTES)), w->spare, SPARE_BYTES);
+        build_store(&b, build_zero(&b, LLVMVectorType(b.p->i8, SPARE_BYTES)), w->spare,
+                    SPARE_BYTES);
     }
     return w->spare;
 }
@@ -104,8 +105,7 @@ static struct value *each_lane(struct widener *w, const struct op *op, int64_t o
         masked = build_select(b, live_lanes(w), masked, build_splat(b, spare, masked->type));
     }
     for (unsigned lane = 0; lane < w->l->width; lane++) {
-        struct value *address =
-            masked ? lane_of(w, masked, lane) : lane_address(w, op, lane);
+        struct value *address = masked ? lane_of(w, masked, lane) : lane_address(w, op, lane);
         struct value *own = all ? build_slice(b, all, (int)(lane * llvm_lanes(part)), part) : NULL;
         loaded[lane] =
             widened_access(w, op, op->code, own, build_offset(b, address, distance), part, NULL);

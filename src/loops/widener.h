@@ -15,7 +15,7 @@ struct widener {
     struct value *mask;  /* those of them that take the branches around; NULL outside branches */
     struct map buffers;  /* a private object and a plane -> its lanes' copies */
     struct map records;  /* by cluster */
-    struct map singles[MOST_LANES]; /* integers and addresses in one lane */
+    struct map singles[WIDEST_BLOCK]; /* integers and addresses in one lane */
     struct map halves;   /* the second access of a pair -> what the first has left for it */
     struct value *spare; /* memory for the lanes that are masked off */
 };
@@ -41,7 +41,8 @@ void widen_access(struct widener *w, const struct op *op);
 void widen_deferred(struct widener *w, const struct region *region);
 /* An access like `op` on other operands; `value` is NULL for a load, and `mask` may be. */
 struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
-                             struct value *value, struct value *address, LLVMTypeRef type, struct value *mask);
+                             struct value *value, struct value *address, LLVMTypeRef type,
+                             struct value *mask);
 /* What is stored or added; lanes that are masked off add nothing. NULL for a load. */
 struct value *stored_value(struct widener *w, const struct op *op);
 struct value *lane_address(struct widener *w, const struct op *op, unsigned lane);

@@ -94,7 +94,8 @@ static void simplify_loops(LLVMValueRef function)
 void prepare_simplify_function(LLVMValueRef function)
 {
     simplify_loops(function);
-    llvm_run_function_passes(function, "sccp," TIDY ",loop-unroll<O3;no-partial;no-peeling;no-runtime>," TIDY);
+    llvm_run_function_passes(function, "sccp," TIDY
+                                       ",loop-unroll<O3;no-partial;no-peeling;no-runtime>," TIDY);
     simplify_loops(function);
 }
 

@@ -3,7 +3,7 @@
 #include "request/expand.h"
 
 #include "request/forwarder.h"
-#include "request/site.h"
+#include "request/queue.h"
 #include "request/trace.h"
 #include "support/map.h"
 
@@ -169,7 +169,7 @@ static void check_first_half(struct front *front, const struct site *site, job_l
 }
 
 /* Parses the call anew: an operand may be the result of a call that has been replaced since. */
-static void replace(struct front *front, struct job *job)
+static void replace(struct front *front, struct job *job, site_list *in_loops)
 {
     struct site site = {.call = job->site.call, .entry = job->site.entry};
     job->state = FAILED;
@@ -180,8 +180,23 @@ static void replace(struct front *front, struct job *job)
         if (!site.bindings.at[i].request->forward)
             return;
     }
-    site_replace(front, &site);
+    if (in_loops)
+        PUSH(front->arena, *in_loops, site);
+    else
+        site_replace(front, &site);
     job->state = REPLACED;
+}
+
+static void replace_ready(struct front *front, job_list jobs)
+{
+    site_list in_loops = {0};
+    EACH(i, jobs)
+        if (jobs.at[i].state == READY && !queue_suits(front, &jobs.at[i].site))
+            replace(front, &jobs.at[i], NULL);
+    EACH(i, jobs)
+        if (jobs.at[i].state == READY)
+            replace(front, &jobs.at[i], &in_loops);
+    queue_or_replace(front, in_loops);
 }
 
 void expand_marker_calls(struct front *front, value_list later)
@@ -196,9 +211,7 @@ void expand_marker_calls(struct front *front, value_list later)
             if (jobs.at[i].state == READY)
                 check_first_half(front, &jobs.at[i].site, jobs);
         front_answer(front);
-        EACH(i, jobs)
-            if (jobs.at[i].state == READY)
-                replace(front, &jobs.at[i]);
+        replace_ready(front, jobs);
     }
     EACH(i, jobs)
         if (jobs.at[i].state == WAITING && is_inside(&jobs.at[i], &jobs.at[i]))

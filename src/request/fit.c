@@ -152,6 +152,34 @@ void build_body(struct front *front, LLVMValueRef function)
                              LLVMAppendBasicBlockInContext(front->context, function, ""));
 }
 
+LLVMBasicBlockRef add_block(struct front *front)
+{
+    return LLVMAppendBasicBlockInContext(
+        front->context, LLVMGetBasicBlockParent(LLVMGetInsertBlock(front->builder)), "");
+}
+
+struct counted build_counted(struct front *front, LLVMValueRef count)
+{
+    struct counted loop = {{LLVMGetInsertBlock(front->builder), add_block(front)}, NULL, count};
+    LLVMBuildBr(front->builder, loop.from[1]);
+    LLVMPositionBuilderAtEnd(front->builder, loop.from[1]);
+    loop.index = LLVMBuildPhi(front->builder, LLVMTypeOf(count), "");
+    return loop;
+}
+
+void build_counted_end(struct front *front, struct counted loop)
+{
+    LLVMBuilderRef builder = front->builder;
+    LLVMTypeRef type = LLVMTypeOf(loop.count);
+    LLVMValueRef indices[] = {LLVMConstNull(type),
+                              LLVMBuildAdd(builder, loop.index, LLVMConstInt(type, 1, false), "")};
+    LLVMBasicBlockRef done = add_block(front);
+    LLVMAddIncoming(loop.index, indices, loop.from, 2);
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntNE, indices[1], loop.count, ""),
+                    loop.from[1], done);
+    LLVMPositionBuilderAtEnd(builder, done);
+}
+
 void build_return(struct front *front, LLVMValueRef value)
 {
     if (value)

@@ -25,6 +25,17 @@ LLVMValueRef fit_result(struct front *front, enum fitting fitting, LLVMValueRef 
 
 /* Gives the function its first block, and moves the builder there. */
 void build_body(struct front *front, LLVMValueRef function);
+LLVMBasicBlockRef add_block(struct front *front);
+
+/* A loop of one block that runs `count` times, at least once. */
+struct counted {
+    LLVMBasicBlockRef from[2];
+    LLVMValueRef index, count;
+};
+
+struct counted build_counted(struct front *front, LLVMValueRef count);
+void build_counted_end(struct front *front, struct counted loop);
+
 /* `value` is NULL in a function that returns nothing. */
 void build_return(struct front *front, LLVMValueRef value);
 LLVMValueRef build_struct(struct front *front, value_list members);

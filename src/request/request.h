@@ -28,6 +28,11 @@ enum mode { MODE_TANGENT, MODE_GRADIENT, MODE_SPLIT };
 
 enum activity { ACTIVITY_CONST, ACTIVITY_OUT, ACTIVITY_DUP };
 
+/* The bytes from `low` to `high` past a pointer. */
+struct footprint {
+    long long low, high;
+};
+
 struct request_parameter {
     enum activity activity;
     bool not_overwritten; /* its memory is unchanged between the halves of MODE_SPLIT */
@@ -38,7 +43,8 @@ struct request_parameter {
     /* If set, it points to an array of these floats, and the lanes of its shadow are one block
      * that adcc's own driver lays out as the answer says. */
     LLVMTypeRef array_of;
-    bool interleaved; /* the answer; see vector/vector.h */
+    bool interleaved;           /* the answer; see vector/vector.h */
+    struct footprint footprint; /* the answer: what the primal reads through it */
 };
 
 struct request {
@@ -52,10 +58,14 @@ struct request {
     bool nested;           /* the answer will be differentiated in turn */
     bool replays;          /* a split tape can also be read forwards */
     bool optional;         /* a refusal is only a warning that the function was skipped */
+    bool sums_queue;       /* see queue.h: every pointer in a shadow is a shadow, and no answer is
+                            * wanted unless the primal's loop is vectorised */
     LLVMValueRef site;     /* the marker call, if any, for diagnostics */
     const char *name;      /* unique; the names of the new functions start with it */
 
     LLVMValueRef forward, reverse, replay; /* the answer; NULL after a refusal */
+    bool is_bounded; /* the primal has no loop and no effect, and reads only footprints and
+                        constants */
 };
 
 #endif
