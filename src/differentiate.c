@@ -32,12 +32,12 @@ static bool refuse(const struct job *job, const char *why)
     return false;
 }
 
-/* The transformations know one lane and one address space, and would change the order of
+/* The transformations know one address space, and would change the order of
  * a replay's stream. */
 static bool transforms_loops(const struct job *job)
 {
-    return job->settings->optimize && job->request->width <= 1 && !job->p->spaces &&
-           !job->request->replays && !fixed_points_exist(job->p);
+    return job->settings->optimize && !job->p->spaces && !job->request->replays &&
+           !fixed_points_exist(job->p);
 }
 
 static bool analyze(struct job *job)
@@ -71,8 +71,6 @@ static void add_reverse_sweep(struct job *job)
 {
     struct program *p = job->p;
     bool optimize = job->settings->optimize;
-    if (optimize)
-        drop_needless_guards(p);
     transpose(p, job->request->mode == MODE_GRADIENT, job->boundary.uses_table);
     fixed_points_iterate(job->activity);
     parallel_claim_adjoints(p);
@@ -98,17 +96,27 @@ static void add_reverse_sweep(struct job *job)
     tape_restore(&layout);
 }
 
+/* All that can be done to one lane comes before the others are added. */
 static bool add_tangents(struct job *job)
 {
+    const struct request *request = job->request;
     parallel_synchronize(job->activity);
     unsigned primal_ops = job->p->op_count;
     job->boundary = linearize(job->activity);
-    if (job->request->mode == MODE_TANGENT)
+    if (request->mode == MODE_TANGENT)
         fixed_points_iterate(job->activity);
     parallel_share_table(job->p);
-    const char *obstacle =
-        job->request->width > 1 ? vector_widen(job->activity, job->boundary, primal_ops) : NULL;
-    if (!obstacle && job->request->replays)
+    dump_stage(job, STAGE_LINEARIZE);
+    if (request->width > 1)
+        vector_mark_added(job->p, primal_ops);
+    if (request->width > 1 && transforms_loops(job) && !request->nested)
+        vector_pack(job->activity, job->settings);
+    if (transforms_loops(job))
+        loops_after_linearizing(job->activity);
+    if (job->settings->optimize && request->mode != MODE_TANGENT && !request->replays)
+        drop_needless_guards(job->p);
+    const char *obstacle = request->width > 1 ? vector_widen(job->activity, job->boundary) : NULL;
+    if (!obstacle && request->replays)
         obstacle = replays_obstacle(job->p);
     return !obstacle || refuse(job, obstacle);
 }
@@ -120,9 +128,6 @@ static bool answer(struct job *job)
     struct replays replays = {0};
     if (job->request->replays)
         replays = replays_build(job->p, job->boundary, job->types->parameters.count);
-    dump_stage(job, STAGE_LINEARIZE);
-    if (transforms_loops(job))
-        loops_after_linearizing(job->activity);
     if (job->request->mode != MODE_TANGENT)
         add_reverse_sweep(job);
     else if (transforms_loops(job))

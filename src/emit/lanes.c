@@ -1,12 +1,12 @@
 /* Accesses to shadows that lie apart are calls of small functions, one for each type. So the code
- * does not grow with the width, and LLVM still ends up with scalar accesses, which are faster than
- * a processor's gathers and scatters and stay right when lanes share an address. */
+ * does not grow with the width, and LLVM still ends up with a plain access for each lane, which is
+ * faster than a processor's gathers and scatters and stays right when lanes share an address. */
 #include "emit/lanes.h"
 
 #include "prepare/prepare.h"
 #include "request/marks.h"
 
-enum { MOST_INLINED_ELEMENTS = 32 };
+enum { MOST_INLINED_LANES = 32 };
 
 static unsigned width_of(const struct emitter *e)
 {
@@ -29,56 +29,128 @@ static LLVMValueRef unaligned(LLVMValueRef access)
     return access;
 }
 
+/* The type of one of a vector's `width` lanes. */
+static LLVMTypeRef lane_type(LLVMTypeRef vector, unsigned width)
+{
+    unsigned count = llvm_lanes(vector) / width;
+    return count > 1 ? LLVMVectorType(llvm_scalar_type(vector), count) : llvm_scalar_type(vector);
+}
+
+/* One vector of the lanes' values. Halving transposes them with one shuffle of two registers for
+ * each register and level. */
+static LLVMValueRef weave(const struct emitter *e, LLVMBuilderRef b, const LLVMValueRef *lanes,
+                          unsigned width)
+{
+    LLVMTypeRef one = LLVMTypeOf(lanes[0]);
+    unsigned count = llvm_lanes(one) * width, half = width / 2;
+    if (width == 1)
+        return lanes[0];
+    if (count == width || width % 2) {
+        LLVMValueRef vector = LLVMGetPoison(LLVMVectorType(llvm_scalar_type(one), count));
+        for (unsigned i = 0; i < count; i++) {
+            LLVMValueRef part = lanes[i % width];
+            if (count > width)
+                part = LLVMBuildExtractElement(b, part, number(e, i / width), "");
+            vector = LLVMBuildInsertElement(b, vector, part, number(e, i), "");
+        }
+        return vector;
+    }
+    LLVMValueRef *mask = NEW_ARRAY(e->p->arena, LLVMValueRef, count);
+    for (unsigned i = 0; i < count; i++)
+        mask[i] = LLVMConstInt(e->p->i32,
+                               i % width / half * (count / 2) + i / width * half + i % half, false);
+    LLVMValueRef low = weave(e, b, lanes, half);
+    return LLVMBuildShuffleVector(b, low, weave(e, b, lanes + half, half),
+                                  LLVMConstVector(mask, count), "");
+}
+
+static void unweave(const struct emitter *e, LLVMBuilderRef b, LLVMValueRef vector,
+                    LLVMValueRef *lanes, unsigned width)
+{
+    unsigned count = llvm_lanes(LLVMTypeOf(vector)), parts = width % 2 ? width : 2;
+    unsigned each = width / parts;
+    for (unsigned lane = 0; count == width && lane < width; lane++)
+        lanes[lane] = LLVMBuildExtractElement(b, vector, number(e, lane), "");
+    for (unsigned part = 0; count > width && part < parts; part++) {
+        LLVMValueRef *mask = NEW_ARRAY(e->p->arena, LLVMValueRef, count / parts);
+        for (unsigned i = 0; i < count / parts; i++)
+            mask[i] = LLVMConstInt(e->p->i32, i / each * width + part * each + i % each, false);
+        LLVMValueRef *own = lanes + (size_t)part * each;
+        *own = LLVMBuildShuffleVector(b, vector, LLVMGetPoison(LLVMTypeOf(vector)),
+                                      LLVMConstVector(mask, count / parts), "");
+        if (each > 1)
+            unweave(e, b, *own, own, each);
+    }
+}
+
+/* Stores the sum only where the amount is not zero. */
+static void store_changed(const struct emitter *e, LLVMBuilderRef b, LLVMValueRef sum,
+                          LLVMValueRef amount, LLVMValueRef at)
+{
+    static const char name[] = "llvm.masked.store";
+    LLVMTypeRef one = LLVMTypeOf(sum),
+                types[] = {LLVMVectorType(llvm_scalar_type(one), llvm_lanes(one)), LLVMTypeOf(at)};
+    LLVMValueRef store = LLVMGetIntrinsicDeclaration(
+        e->p->module, LLVMLookupIntrinsicID(name, sizeof name - 1), types, COUNT(types));
+    LLVMValueRef changed = LLVMBuildFCmp(b, LLVMRealUNE, LLVMBuildBitCast(b, amount, types[0], ""),
+                                         LLVMConstNull(types[0]), "");
+    LLVMValueRef arguments[] = {LLVMBuildBitCast(b, sum, types[0], ""), at, changed};
+    LLVMBuildCall2(b, LLVMGlobalGetValueType(store), store, arguments, COUNT(arguments), "");
+}
+
 /* It takes the bases, an offset from them all, and the data unless it loads. */
-static void define_accessor(struct emitter *e, LLVMValueRef function, unsigned code,
+static void define_accessor(struct emitter *e, LLVMValueRef function, const struct op *op,
                             LLVMTypeRef type)
 {
     LLVMBuilderRef b = LLVMCreateBuilderInContext(e->p->context);
-    LLVMTypeRef element = llvm_scalar_type(type);
-    LLVMValueRef data = code == LLVMLoad ? LLVMGetPoison(type) : LLVMGetParam(function, 2);
+    LLVMValueRef *lanes = NEW_ARRAY(e->p->arena, LLVMValueRef, width_of(e));
     LLVMPositionBuilderAtEnd(b, LLVMAppendBasicBlockInContext(e->p->context, function, ""));
-    for (unsigned i = 0; i < llvm_lanes(type); i++) {
-        LLVMValueRef at =
-            LLVMBuildExtractElement(b, LLVMGetParam(function, 0), number(e, i % width_of(e)), "");
+    if (op->code != LLVMLoad)
+        unweave(e, b, LLVMGetParam(function, 2), lanes, width_of(e));
+    for (unsigned i = 0; i < width_of(e); i++) {
+        LLVMValueRef at = LLVMBuildExtractElement(b, LLVMGetParam(function, 0), number(e, i), "");
         at = LLVMBuildGEP2(b, e->p->i8, at, &(LLVMValueRef){LLVMGetParam(function, 1)}, 1, "");
-        at = LLVMBuildGEP2(b, element, at, &(LLVMValueRef){number(e, i / width_of(e))}, 1, "");
-        LLVMValueRef old = code == LLVMStore ? NULL : unaligned(LLVMBuildLoad2(b, element, at, ""));
-        if (code == LLVMLoad) {
-            data = LLVMBuildInsertElement(b, data, old, number(e, i), "");
-            continue;
-        }
-        LLVMValueRef part = LLVMBuildExtractElement(b, data, number(e, i), "");
-        unaligned(LLVMBuildStore(b, old ? LLVMBuildFAdd(b, old, part, "") : part, at));
+        LLVMValueRef old = op->code == LLVMStore
+                               ? NULL
+                               : unaligned(LLVMBuildLoad2(b, lane_type(type, width_of(e)), at, ""));
+        if (op->code == LLVMLoad)
+            lanes[i] = old;
+        else if (op->guarded)
+            store_changed(e, b, LLVMBuildFAdd(b, old, lanes[i], ""), lanes[i], at);
+        else
+            unaligned(LLVMBuildStore(b, old ? LLVMBuildFAdd(b, old, lanes[i], "") : lanes[i], at));
     }
-    if (code == LLVMLoad)
-        LLVMBuildRet(b, data);
+    if (op->code == LLVMLoad)
+        LLVMBuildRet(b, weave(e, b, lanes, width_of(e)));
     else
         LLVMBuildRetVoid(b);
     LLVMDisposeBuilder(b);
 }
 
-static LLVMValueRef accessor(struct emitter *e, unsigned code, LLVMTypeRef bases, LLVMTypeRef type)
+static LLVMValueRef accessor(struct emitter *e, const struct op *op, LLVMTypeRef type)
 {
     struct program *p = e->p;
+    bool loads = op->code == LLVMLoad;
     char *element = LLVMPrintTypeToString(llvm_scalar_type(type));
     const char *name = arena_printf(p->arena, "%s.%s.%u.%s", e->request->name,
-                                    code == LLVMLoad    ? "gather"
-                                    : code == LLVMStore ? "scatter"
-                                                        : "accumulate",
+                                    loads                   ? "gather"
+                                    : op->code == LLVMStore ? "scatter"
+                                    : op->guarded           ? "update"
+                                                            : "accumulate",
                                     llvm_lanes(type), element);
     LLVMDisposeMessage(element);
-    LLVMTypeRef params[] = {bases, p->i64, type};
-    LLVMTypeRef result = code == LLVMLoad ? type : LLVMVoidTypeInContext(p->context);
-    LLVMValueRef function = llvm_declare(
-        p->module, name, LLVMFunctionType(result, params, code == LLVMLoad ? 2 : 3, false));
+    LLVMTypeRef params[] = {ir_address(op)->type, p->i64, type};
+    LLVMTypeRef result = loads ? type : LLVMVoidTypeInContext(p->context);
+    LLVMValueRef function =
+        llvm_declare(p->module, name, LLVMFunctionType(result, params, loads ? 2 : 3, false));
     if (!LLVMIsDeclaration(function))
         return function;
     LLVMSetLinkage(function, LLVMInternalLinkage);
     llvm_copy_target(p->functions.at[0]->source, function);
     llvm_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
-    if (llvm_lanes(type) <= MOST_INLINED_ELEMENTS)
+    if (width_of(e) <= MOST_INLINED_LANES)
         mark_set(function, "function-inline-cost", "0");
-    define_accessor(e, function, code, type);
+    define_accessor(e, function, op, type);
     return function;
 }
 
@@ -91,7 +163,7 @@ LLVMValueRef emit_scattered(struct emitter *e, const struct op *op)
     LLVMValueRef arguments[] = {emitted(e, split ? sum->in.at[0] : address),
                                 split ? emitted(e, sum->in.at[1]) : number(e, 0),
                                 op->code == LLVMLoad ? NULL : emitted(e, data)};
-    LLVMValueRef function = accessor(e, op->code, address->type, data->type);
+    LLVMValueRef function = accessor(e, op, data->type);
     LLVMValueRef call = LLVMBuildCall2(e->builder, LLVMGlobalGetValueType(function), function,
                                        arguments, LLVMCountParams(function), "");
     emit_scopes(e, call, op->access);
@@ -129,13 +201,6 @@ void emit_leaves_to_lanes(struct emitter *e, llvm_list leaves, llvm_list *flat)
                                  : leaves.at[i]);
 }
 
-/* The type of one lane of a vector. */
-static LLVMTypeRef lane_type(const struct emitter *e, LLVMTypeRef vector)
-{
-    unsigned count = llvm_lanes(vector) / width_of(e);
-    return count > 1 ? LLVMVectorType(llvm_scalar_type(vector), count) : llvm_scalar_type(vector);
-}
-
 /* An interleaved shadow is known by its first lane. */
 LLVMValueRef emit_leaf_to_vector(struct emitter *e, LLVMValueRef leaf, LLVMTypeRef type)
 {
@@ -144,15 +209,11 @@ LLVMValueRef emit_leaf_to_vector(struct emitter *e, LLVMValueRef leaf, LLVMTypeR
         return LLVMBuildBitCast(b, leaf, type, "");
     if (llvm_lanes(type) == 1)
         return LLVMBuildExtractValue(b, leaf, 0, "");
-    LLVMValueRef vector = LLVMGetPoison(type);
-    for (unsigned i = 0; i < llvm_lanes(type); i++) {
-        LLVMValueRef part = LLVMBuildExtractValue(b, leaf, i % width_of(e), "");
-        part = LLVMBuildBitCast(b, part, lane_type(e, type), "");
-        if (llvm_lanes(type) > width_of(e))
-            part = LLVMBuildExtractElement(b, part, number(e, i / width_of(e)), "");
-        vector = LLVMBuildInsertElement(b, vector, part, number(e, i), "");
-    }
-    return vector;
+    LLVMValueRef *lanes = NEW_ARRAY(e->p->arena, LLVMValueRef, width_of(e));
+    for (unsigned lane = 0; lane < width_of(e); lane++)
+        lanes[lane] = LLVMBuildBitCast(b, LLVMBuildExtractValue(b, leaf, lane, ""),
+                                       lane_type(type, width_of(e)), "");
+    return weave(e, b, lanes, width_of(e));
 }
 
 LLVMValueRef emit_vector_to_leaf(struct emitter *e, LLVMValueRef vector, LLVMTypeRef type)
@@ -160,18 +221,10 @@ LLVMValueRef emit_vector_to_leaf(struct emitter *e, LLVMValueRef vector, LLVMTyp
     LLVMBuilderRef b = e->builder;
     if (width_of(e) == 1)
         return LLVMBuildBitCast(b, vector, type, "");
-    LLVMTypeRef one = lane_type(e, LLVMTypeOf(vector));
     LLVMValueRef *lanes = NEW_ARRAY(e->p->arena, LLVMValueRef, width_of(e));
-    for (unsigned lane = 0; lane < width_of(e); lane++) {
-        LLVMValueRef part = LLVMGetPoison(one);
-        for (unsigned i = 0; i < llvm_lanes(one); i++) {
-            LLVMValueRef element =
-                LLVMBuildExtractElement(b, vector, number(e, (uint64_t)i * width_of(e) + lane), "");
-            part = llvm_lanes(one) > 1 ? LLVMBuildInsertElement(b, part, element, number(e, i), "")
-                                       : element;
-        }
-        lanes[lane] = LLVMBuildBitCast(b, part, type, "");
-    }
+    unweave(e, b, vector, lanes, width_of(e));
+    for (unsigned lane = 0; lane < width_of(e); lane++)
+        lanes[lane] = LLVMBuildBitCast(b, lanes[lane], type, "");
     return join_lanes(e, lanes);
 }
 

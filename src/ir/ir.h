@@ -86,7 +86,9 @@ struct op {
     bool linear;         /* linear in its linear operands and in the adjoints that it touches */
     bool pure;           /* a call that depends on its operands alone and has no effect */
     bool counted;
-    bool guarded;    /* an OP_SCALE that needs its guard */
+    bool guarded;    /* an OP_SCALE that needs its guard; a linear load whose transpose must not
+                        write where it adds zero, and that transpose */
+    bool added;      /* in vector mode, it is for shadows alone; see vector/vector.h */
     bool reloadable; /* a load that the reverse sweep may repeat */
     bool after_free; /* but only if its block is kept from being freed */
     bool exact;      /* narrow integer arithmetic whose result, if not its parts, never wraps */

@@ -131,7 +131,8 @@ void jam_loops(struct nest *n, struct region *region)
         if (op->remainder)
             continue;
         if (op->code == OP_LOOP && op->counted && !l.body->releases && is_short(l.body) &&
-            has_inner_loop(l.body) && !holds_vectors(l.body) && nest_afford(n, l.body)) {
+            has_inner_loop(l.body) && (n->a->request->width > 1 || !holds_vectors(l.body)) &&
+            nest_afford(n, l.body)) {
             l.index = loop_index(op);
             if (!lanes_classify_carried(&l) && !lanes_find_dependences(&l)) {
                 lanes_find_varying(&l);

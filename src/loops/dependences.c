@@ -70,7 +70,7 @@ static struct cluster *find_cluster(struct lanes *l, const struct touch *touch)
     const struct op *op = touch->op;
     bool ranged = op->code == OP_ZERO || op->code == OP_COPY || op->code == OP_DRAIN ||
                   is_memory_copy(op) || is_memory_set(op);
-    if (!ir_address(op) && !ranged)
+    if (ir_address(op) ? llvm_lanes(ir_address(op)->type) > 1 : !ranged)
         return NULL;
     const struct poly *address =
         affine(l, poly_of(g, ranged ? op->in.at[touch->is_source] : ir_address(op)));

@@ -194,6 +194,7 @@ bool is_private(struct nest *n, const struct object *object, const struct op *lo
         return false;
     fill_list fills = {0};
     op_list reads = {0};
+    bool in_loop = false; /* a loop that copies only the shadow tells nothing of the primal */
     EACH(i, *accesses) {
         struct op *op = accesses->at[i];
         bool copy = is_memory_copy(op);
@@ -201,6 +202,7 @@ bool is_private(struct nest *n, const struct object *object, const struct op *lo
             return false;
         if (op->access.plane != PLANE_PRIMAL || in_reverse_sweep(op) || op->logs)
             continue;
+        in_loop |= !side_of(n, op, loop);
         if (op->code == LLVMLoad || (copy && op->source_access.object == object))
             PUSH(&n->arena, reads, op);
         if (op->access.object == object && (op->code == LLVMStore || copy || is_memory_set(op)))
@@ -211,5 +213,5 @@ bool is_private(struct nest *n, const struct object *object, const struct op *lo
     EACH(i, reads)
         if (!is_covered(n, reads.at[i], fills, size, loop))
             return false;
-    return true;
+    return in_loop;
 }

@@ -40,6 +40,8 @@ static void find_privates(struct lanes *l)
 
 bool lanes_can_widen(const struct lanes *l, const struct op *op)
 {
+    if (l->n->a->request->width > 1 && (op->linear || op->access.plane == PLANE_SHADOW))
+        return false;
     bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
     for (unsigned i = 0; varies && i < op->in.count + op->out.count; i++) {
         LLVMTypeRef type = (i < op->in.count ? op->in.at[i] : op->out.at[i - op->in.count])->type;

@@ -229,6 +229,7 @@ static void transpose_shuffle(struct transposer *t, const struct op *op, struct 
 static struct op *like(struct op *new, const struct op *old)
 {
     new->linear = true;
+    new->guarded = old->guarded;
     new->align = old->align;
     new->access = old->access;
     EACH(i, new->out)

@@ -41,12 +41,12 @@ bool vector_can_last(const struct widener *w, const struct value *mirror)
     return !class_of(facts_of(w, mirror))->repeats;
 }
 
-bool vector_allocates(const struct widener *w, const struct op *op)
+bool vector_allocates(const struct op *op)
 {
     if (op->next && is_snapshot(op->next))
         return false;
-    return op->id >= w->first_op && (op->code == LLVMAlloca || op->code == OP_RESERVE ||
-                                     call_is(op, MODEL_ALLOCATE) || ir_calls(op, "adcc_table_box"));
+    return op->added && (op->code == LLVMAlloca || op->code == OP_RESERVE ||
+                         call_is(op, MODEL_ALLOCATE) || ir_calls(op, "adcc_table_box"));
 }
 
 bool vector_frees(const struct op *op)
@@ -59,10 +59,9 @@ bool vector_has_lanes(const struct widener *w, const struct op *op)
     EACH(i, op->in)
         if (vector_varies(w, op->in.at[i]))
             return true;
-    return (op->linear && op->code != OP_UNDO) || vector_allocates(w, op) ||
-           (op->id >= w->first_op &&
-            (ir_calls(op, "adcc_table_read") || ir_calls(op, "adcc_table_write") ||
-             ir_calls(op, "adcc_table_copy")));
+    return (op->linear && op->code != OP_UNDO) || vector_allocates(op) ||
+           (op->added && (ir_calls(op, "adcc_table_read") || ir_calls(op, "adcc_table_write") ||
+                          ir_calls(op, "adcc_table_copy")));
 }
 
 bool vector_is_float_run(struct segment segment)
@@ -129,7 +128,7 @@ static void connect(struct widener *w, const struct op *op, value_list *sources)
     note_linear(w, &op->out, sources);
     if (op->code == OP_LOOP)
         note_linear(w, &op->arm[0]->params, sources);
-    if (vector_allocates(w, op))
+    if (vector_allocates(op))
         PUSH(w->p->arena, *sources, op->out.at[0]);
     /* A custom rule gives the same primal in every lane. */
     if (each_flow(w, op, add_user) || (op->code == LLVMCall && op->linear))
@@ -248,14 +247,14 @@ static bool constrain(struct widener *w, const struct op *op)
     case LLVMICmp:
         return ir_is_zero(op->in.at[1]);
     default:
-        return vector_allocates(w, op) || vector_frees(op);
+        return vector_allocates(op) || vector_frees(op);
     }
 }
 
 static void constrain_function(struct widener *w, const struct function *f)
 {
     WALK(op, f->body) {
-        if (vector_allocates(w, op) && (f->id || op->region->loop_depth))
+        if (vector_allocates(op) && (f->id || op->region->loop_depth))
             class_of(facts_of(w, op->out.at[0]))->repeats = true;
         if (each_flow(w, op, join) || !vector_has_lanes(w, op) || constrain(w, op))
             continue;

@@ -122,7 +122,7 @@ void vector_widen_free(struct widener *w, struct op *call)
     }
 }
 
-static struct value *byte_offset(struct builder *b, const struct op *gep)
+struct value *vector_byte_offset(struct builder *b, const struct op *gep)
 {
     if (!gep->verbatim)
         return gep->in.at[1];
@@ -158,7 +158,7 @@ void vector_widen_offset(struct widener *w, struct op *op)
         vector_widen_computation(w, op);
         return;
     }
-    ir_replace(op->out.at[0], advance(w, op->in.at[0], byte_offset(&w->b, op)));
+    ir_replace(op->out.at[0], advance(w, op->in.at[0], vector_byte_offset(&w->b, op)));
     ir_remove(op);
 }
 

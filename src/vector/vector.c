@@ -76,10 +76,9 @@ static bool is_table_call(const struct op *op)
 }
 
 /* A linear call that works on shadows alone, such as a step of a BLAS routine. */
-static bool is_linear_kernel(const struct widener *w, const struct op *op)
+static bool is_linear_kernel(const struct op *op)
 {
-    return op->code == LLVMCall && op->linear && op->target && op->id >= w->first_op &&
-           !op->out.count;
+    return op->code == LLVMCall && op->linear && op->target && op->added && !op->out.count;
 }
 
 /* A rule that is given a pointer may change memory, or free its tape, and so can run only once. */
@@ -120,13 +119,13 @@ static void widen_op(struct widener *w, struct op *op)
         return;
     else if (op->code == OP_ABANDON)
         widen_test(w, op);
-    else if (vector_allocates(w, op))
+    else if (vector_allocates(op))
         vector_widen_block(w, op);
     else if (vector_frees(op))
         vector_widen_free(w, op);
     else if (is_table_call(op))
         widen_table_call(w, op);
-    else if (is_linear_kernel(w, op))
+    else if (is_linear_kernel(op))
         vector_repeat(w, op);
     else if (is_rule_of_numbers(op))
         vector_unroll(w, op);
@@ -154,9 +153,8 @@ static bool can_widen(const struct widener *w, const struct op *op)
         return op->code == OP_IF || op->code == OP_LOOP;
     return !vector_has_lanes(w, op) || (op->callee && op->callee->active) || ir_is_pure(op) ||
            op->code == OP_ABANDON || op->code == OP_ZERO || op->code == OP_COPY ||
-           op->code == LLVMLoad || op->code == LLVMStore || vector_allocates(w, op) ||
-           vector_frees(op) || is_table_call(op) || is_linear_kernel(w, op) ||
-           is_rule_of_numbers(op);
+           op->code == LLVMLoad || op->code == LLVMStore || vector_allocates(op) ||
+           vector_frees(op) || is_table_call(op) || is_linear_kernel(op) || is_rule_of_numbers(op);
 }
 
 static LLVMAttributeRef features_of(const struct function *f)
@@ -235,10 +233,17 @@ static void report_layouts(const struct widener *w, struct boundary boundary)
     }
 }
 
-const char *vector_widen(struct activities *a, struct boundary boundary, unsigned first_op)
+void vector_mark_added(struct program *p, unsigned first_op)
+{
+    EACH(i, p->functions)
+        WALK(op, p->functions.at[i]->body)
+            op->added = op->id >= first_op;
+}
+
+const char *vector_widen(struct activities *a, struct boundary boundary)
 {
     struct program *p = a->p;
-    struct widener w = {.a = a, .p = p, .width = a->request->width, .first_op = first_op};
+    struct widener w = {.a = a, .p = p, .width = a->request->width};
     vector_find_layouts(&w, boundary);
     const char *why = check(&w);
     if (why)

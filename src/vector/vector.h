@@ -12,10 +12,15 @@
 #ifndef ADCC_VECTOR_VECTOR_H
 #define ADCC_VECTOR_VECTOR_H
 
+#include "differentiate.h"
 #include "linearize/linearize.h"
 
-/* The operations that linearization made are those from `first_op` on. Sets `interleaved` in the
- * request's parameters. Gives the reason if the program cannot have lanes, else NULL. */
-const char *vector_widen(struct activities *a, struct boundary boundary, unsigned first_op);
+/* Before anything copies them: the operations that linearization made, those from `first_op` on. */
+void vector_mark_added(struct program *p, unsigned first_op);
+/* On one lane: lets loop nests read interleaved copies of the caller's shadows. */
+void vector_pack(struct activities *a, const struct settings *settings);
+/* Sets `interleaved` in the request's parameters. Gives the reason if the program cannot have
+ * lanes, else NULL. */
+const char *vector_widen(struct activities *a, struct boundary boundary);
 
 #endif

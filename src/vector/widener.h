@@ -21,7 +21,7 @@ struct widener {
     struct activities *a;
     struct program *p;
     struct builder b;
-    unsigned width, first_op, value_count;
+    unsigned width, value_count;
     struct lane_facts *facts; /* by id */
     struct map targets;       /* an object -> the class of the mirrors that memory holds of it */
     struct map globals;       /* a global's shadow -> the mirror that stands for it */
@@ -36,7 +36,7 @@ bool vector_can_last(const struct widener *w, const struct value *mirror);
 /* Whether the operation has work to do in each lane. */
 bool vector_has_lanes(const struct widener *w, const struct op *op);
 /* Whether it allocates a shadow. */
-bool vector_allocates(const struct widener *w, const struct op *op);
+bool vector_allocates(const struct op *op);
 bool vector_frees(const struct op *op);
 /* Whether the segment is one run of floats, which can be copied between the layouts. */
 bool vector_is_float_run(struct segment segment);
@@ -58,6 +58,8 @@ void vector_widen_computation(struct widener *w, struct op *op);
 void vector_widen_global(struct widener *w, LLVMValueRef shadow);
 void vector_widen_block(struct widener *w, struct op *op);
 void vector_widen_free(struct widener *w, struct op *call);
+/* What a GEP adds to its base. */
+struct value *vector_byte_offset(struct builder *b, const struct op *gep);
 void vector_widen_offset(struct widener *w, struct op *op);
 void vector_widen_access(struct widener *w, struct op *op);
 void vector_widen_segment(struct widener *w, struct op *op);
