@@ -10,10 +10,10 @@
  * over a plain function gets them, since they would multiply the shadow of a tape. */
 enum { DRIVER_LANES = 8, WIDE_LANES = 32 };
 
-/* One way to sweep. */
+/* The widths of the sweeps in one mode. They double from one to the next. */
 struct way {
     enum entry entry;
-    unsigned lanes;
+    unsigned narrowest, widest;
 };
 
 /* The function whose Jacobian is taken. */
@@ -93,23 +93,28 @@ static void build_sweep(struct sweeper *s, enum entry entry, unsigned width, LLV
     build_marker_call(front, entry, LLVMVoidTypeInContext(front->context), operands);
 }
 
-static void build_sweeps(struct sweeper *s, enum entry entry, unsigned width,
-                         LLVMBasicBlockRef done)
+static LLVMValueRef element_size(const struct sweeper *s)
+{
+    return size(s->front, LLVMABISizeOfType(s->front->layout, s->driver->element));
+}
+
+static void build_sweeps(struct sweeper *s, struct way way, unsigned width)
 {
     struct front *front = s->front;
     LLVMTypeRef word = LLVMInt64TypeInContext(front->context);
     LLVMValueRef flags[] = {add_layout_flag(front), add_layout_flag(front)};
-    LLVMBasicBlockRef test = add_block(front), body = add_block(front);
+    LLVMBasicBlockRef test = add_block(front), body = add_block(front), done = add_block(front);
     LLVMBuildBr(front->builder, test);
     LLVMPositionBuilderAtEnd(front->builder, test);
-    LLVMValueRef arguments[] = {s->state, size(front, entry == ENTRY_AUTODIFF), size(front, width),
-                                NULL, NULL};
+    LLVMValueRef arguments[7] = {s->state, size(front, way.entry == ENTRY_AUTODIFF),
+                                 size(front, width), size(front, way.widest), element_size(s)};
     for (unsigned i = 0; i < COUNT(flags); i++)
-        arguments[3 + i] = fit_load(front, word, flags[i]);
+        arguments[5 + i] = fit_load(front, word, flags[i]);
     LLVMBuildCondBr(front->builder, call_runtime(s, "adcc_sweeps_next", arguments), body, done);
     LLVMPositionBuilderAtEnd(front->builder, body);
-    build_sweep(s, entry, width, flags);
+    build_sweep(s, way.entry, width, flags);
     LLVMBuildBr(front->builder, test);
+    LLVMPositionBuilderAtEnd(front->builder, done);
 }
 
 /* The primal's parameters, then the array that receives its gradient. */
@@ -143,54 +148,69 @@ static void sweep_gradient(struct sweeper *s)
 
 static uint64_t known_length(LLVMValueRef length)
 {
-    return LLVMIsAConstantInt(length) ? MAX(1, LLVMConstIntGetZExtValue(length)) : UINT32_MAX;
+    uint64_t known = LLVMIsAConstantInt(length) ? LLVMConstIntGetZExtValue(length) : UINT32_MAX;
+    return MAX(1, MIN(known, UINT32_MAX));
 }
 
-static unsigned find_ways(const struct driver *d, struct way *ways)
+/* A length that is known gets one width, which fills whole registers and its sweeps evenly. */
+static struct way way_for(enum entry entry, LLVMValueRef length, unsigned widest)
 {
-    uint64_t inputs = known_length(d->inputs);
-    unsigned count = 0;
-    ways[count++] = (struct way){ENTRY_FWDDIFF, d->direction ? 1 : MIN(inputs, DRIVER_LANES)};
-    if (d->entry != ENTRY_JACOBIAN || inputs <= DRIVER_LANES)
-        return count;
-    ways[count++] = (struct way){ENTRY_FWDDIFF, MIN(inputs, WIDE_LANES)};
-    ways[count++] = (struct way){ENTRY_AUTODIFF, MIN(known_length(d->outputs), DRIVER_LANES)};
-    return count;
+    if (!LLVMIsAConstantInt(length))
+        return (struct way){entry, DRIVER_LANES, widest};
+    uint64_t known = known_length(length), sweeps = (known + widest - 1) / widest;
+    unsigned needed = (unsigned)((known + sweeps - 1) / sweeps), lanes = 1;
+    while (lanes < needed)
+        lanes += MIN(lanes, DRIVER_LANES);
+    return (struct way){entry, lanes, lanes};
 }
 
-/* Gives the position of the cheapest way, and its lanes. */
-static LLVMValueRef choose_way(struct sweeper *s, const struct way *ways, unsigned count,
-                               LLVMValueRef *lanes)
-{
-    struct front *front = s->front;
-    LLVMValueRef chosen = size(front, 0), least = size(front, UINT64_MAX);
-    *lanes = size(front, ways[0].lanes);
-    for (unsigned i = 0; count > 1 && i < count; i++) {
-        bool reverse = ways[i].entry == ENTRY_AUTODIFF;
-        LLVMValueRef arguments[] = {reverse ? s->driver->outputs : s->driver->inputs,
-                                    size(front, ways[i].lanes), size(front, reverse)};
-        LLVMValueRef cost = call_runtime(s, "adcc_sweeps_cost", arguments);
-        LLVMValueRef less = LLVMBuildICmp(front->builder, LLVMIntULT, cost, least, "");
-        least = LLVMBuildSelect(front->builder, less, cost, least, "");
-        chosen = LLVMBuildSelect(front->builder, less, size(front, i), chosen, "");
-        *lanes = LLVMBuildSelect(front->builder, less, arguments[1], *lanes, "");
-    }
-    return chosen;
-}
-
-static void start(struct sweeper *s, LLVMValueRef lanes)
+static void start(struct sweeper *s, unsigned lanes)
 {
     struct front *front = s->front;
     const struct driver *d = s->driver;
     bool jacobian = d->entry == ENTRY_JACOBIAN;
     LLVMValueRef null = LLVMConstNull(LLVMTypeOf(s->state));
     call_runtime(s, "adcc_sweeps_start",
-                 (LLVMValueRef[]){s->state,
-                                  size(front, LLVMABISizeOfType(front->layout, d->element)),
-                                  d->arguments.at[d->input], d->inputs,
+                 (LLVMValueRef[]){s->state, element_size(s), d->arguments.at[d->input], d->inputs,
                                   jacobian ? d->arguments.at[d->output] : null,
                                   jacobian ? d->outputs : d->inputs,
-                                  d->direction ? d->direction : null, d->result, lanes});
+                                  d->direction ? d->direction : null, d->result,
+                                  size(front, lanes)});
+}
+
+static void build_way(struct sweeper *s, struct way way)
+{
+    start(s, way.widest);
+    for (unsigned width = way.narrowest; width <= way.widest; width *= 2)
+        build_sweeps(s, way, width);
+    call_runtime(s, "adcc_sweeps_end", &s->state);
+    build_return(s->front, NULL);
+}
+
+static LLVMValueRef cost_of(struct sweeper *s, struct way way, LLVMValueRef directions)
+{
+    LLVMValueRef arguments[] = {directions, size(s->front, way.widest),
+                                size(s->front, way.entry == ENTRY_AUTODIFF)};
+    return call_runtime(s, "adcc_sweeps_cost", arguments);
+}
+
+static void build_jacobian(struct sweeper *s)
+{
+    struct front *front = s->front;
+    const struct driver *d = s->driver;
+    struct way forward = way_for(ENTRY_FWDDIFF, d->inputs, WIDE_LANES);
+    if (known_length(d->inputs) > DRIVER_LANES) {
+        struct way reverse = way_for(ENTRY_AUTODIFF, d->outputs, DRIVER_LANES);
+        LLVMBasicBlockRef by_rows = add_block(front), by_columns = add_block(front);
+        LLVMValueRef cost = cost_of(s, reverse, d->outputs);
+        LLVMValueRef cheaper =
+            LLVMBuildICmp(front->builder, LLVMIntULT, cost, cost_of(s, forward, d->inputs), "");
+        LLVMBuildCondBr(front->builder, cheaper, by_rows, by_columns);
+        LLVMPositionBuilderAtEnd(front->builder, by_rows);
+        build_way(s, reverse);
+        LLVMPositionBuilderAtEnd(front->builder, by_columns);
+    }
+    build_way(s, forward);
 }
 
 void build_driver(struct front *front, const struct driver *driver)
@@ -206,21 +226,12 @@ void build_driver(struct front *front, const struct driver *driver)
         driver->input,
         driver->output,
     };
-    struct way ways[3];
-    unsigned count = find_ways(driver, ways);
-    if (driver->entry != ENTRY_JACOBIAN)
+    if (driver->entry == ENTRY_JACOBIAN) {
+        build_jacobian(&s);
+    } else {
         sweep_gradient(&s);
-    LLVMValueRef lanes, chosen = choose_way(&s, ways, count, &lanes);
-    start(&s, lanes);
-    LLVMBasicBlockRef done = add_block(front);
-    LLVMValueRef dispatch = LLVMBuildSwitch(front->builder, chosen, done, count);
-    for (unsigned i = 0; i < count; i++) {
-        LLVMBasicBlockRef block = add_block(front);
-        LLVMAddCase(dispatch, size(front, i), block);
-        LLVMPositionBuilderAtEnd(front->builder, block);
-        build_sweeps(&s, ways[i].entry, ways[i].lanes, done);
+        build_way(&s, way_for(ENTRY_FWDDIFF, driver->direction ? size(front, 1) : driver->inputs,
+                              DRIVER_LANES));
     }
-    LLVMPositionBuilderAtEnd(front->builder, done);
-    build_return(front, NULL);
     LLVMDisposeModule(s.runtime);
 }

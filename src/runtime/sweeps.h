@@ -16,8 +16,8 @@ struct sweeps {
     const char *direction;
     char *result;
     struct tape *tape;
-    uint64_t size;   /* of an element */
-    uint64_t seeded; /* how many directions the sweeps so far have covered */
+    uint64_t seeded;  /* how many directions the sweeps so far have covered */
+    uint64_t running; /* how many of those are the sweep's that has yet to be read */
 };
 
 #endif

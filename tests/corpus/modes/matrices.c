@@ -4,8 +4,8 @@
 
 #include <adcc.h>
 
-enum { MOST = 43 };
-static volatile int lengths[] = {0, 1, 3, 8, 11, MOST};
+enum { MOST = 67 };
+static volatile int lengths[] = {0, 1, 3, 8, 11, 43, 20, MOST};
 
 // It adds into its output and spoils its input, so each sweep must start afresh.
 static void mix(double *x, double *y, int n, int m, double scale)
@@ -89,9 +89,9 @@ static float area_factor(const float *x)
 
 int main(void)
 {
-    for (int i = 0; i < 6; i++) {
+    for (int i = 0; i < 8; i++) {
         check_hessian(lengths[i]);
-        for (int j = 0; j < 6; j++)
+        for (int j = 0; j < 8; j++)
             check_jacobian(lengths[i], lengths[j]);
     }
     float x[2] = {3, 0.5f}, dx[2] = {0};
