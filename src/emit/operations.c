@@ -92,6 +92,20 @@ static LLVMValueRef is_zero(struct emitter *e, LLVMValueRef x)
     return LLVMBuildFCmp(e->builder, LLVMRealUEQ, x, LLVMConstNull(LLVMTypeOf(x)), "");
 }
 
+/* LLVM makes a branch of a scalar select that is seldom taken, so nothing waits for its test. */
+static LLVMValueRef seldom(struct emitter *e, LLVMValueRef select)
+{
+    static const char name[] = "branch_weights";
+    LLVMContextRef context = e->p->context;
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(context, name, sizeof name - 1),
+                                 LLVMValueAsMetadata(LLVMConstInt(e->p->i32, 1, false)),
+                                 LLVMValueAsMetadata(LLVMConstInt(e->p->i32, 2000, false))};
+    LLVMMetadataRef node = LLVMMDNodeInContext2(context, weights, COUNT(weights));
+    if (LLVMIsASelectInst(select) && llvm_lanes(LLVMTypeOf(select)) == 1 && !e->p->spaces)
+        LLVMSetMetadata(select, llvm_metadata_kind(select, "prof"), LLVMMetadataAsValue(context, node));
+    return select;
+}
+
 /* Zeroing the factor, and not the product, leaves the product free to join a sum, unless the
  * processor can mask that sum for nothing. A derivative that
  * is differentiated again needs a finite factor even where it is multiplied by zero. A tangent may
@@ -112,7 +126,7 @@ static LLVMValueRef emit_scale(struct emitter *e, const struct op *op, LLVMValue
             drop = LLVMBuildAnd(e->builder, drop,
                                 LLVMBuildFCmp(e->builder, LLVMRealUNO, gap, zero, ""), "");
         }
-        factors[i] = LLVMBuildSelect(e->builder, drop, zero, factors[i], "");
+        factors[i] = seldom(e, LLVMBuildSelect(e->builder, drop, zero, factors[i], ""));
     }
     return LLVMBuildFMul(e->builder, factors[1], factors[0], "");
 }

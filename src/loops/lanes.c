@@ -41,8 +41,13 @@ static const struct poly *slope_of(const struct lanes *l, const struct op *op)
 bool lanes_are_adjacent(const struct lanes *l, const struct op *op)
 {
     int64_t step;
-    return !lanes_diverge(l, op->region) && poly_is_number(slope_of(l, op), &step) &&
-           step * 8 == (int64_t)LLVMSizeOfTypeInBits(l->n->p->layout, accessed_type(op));
+    LLVMTypeRef type = accessed_type(op);
+    /* Each iteration has a slot on the tape, whether it uses it or not. */
+    const struct cluster *cluster = map_get(&l->cluster_of, op);
+    bool has_slot = op->access.plane == PLANE_TAPE && !op->reads_snapshot && cluster && cluster->flat;
+    uint64_t bits = type == l->n->p->i1 ? 8 : LLVMSizeOfTypeInBits(l->n->p->layout, type);
+    return (has_slot || !lanes_diverge(l, op->region)) && poly_is_number(slope_of(l, op), &step) &&
+           step * 8 == (int64_t)bits;
 }
 
 int64_t lanes_gap(const struct lanes *l, const struct op *op)

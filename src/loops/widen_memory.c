@@ -84,6 +84,17 @@ static struct value *access_private(struct widener *w, const struct op *op)
     return widened_access(w, op, op->code, value, address, type, NULL);
 }
 
+/* A vector of truth values is packed, where memory has a byte for each. */
+static struct value *access_adjacent(struct widener *w, const struct op *op)
+{
+    struct builder *b = &w->b;
+    LLVMTypeRef type = accessed_type(op), stored = wide_type(w, type == b->p->i1 ? b->p->i8 : type);
+    struct value *value = stored_value(w, op), *address = lane_address(w, op, 0);
+    value = value ? build_cast(b, LLVMZExt, value, stored) : NULL;
+    value = widened_access(w, op, op->code, value, address, stored, w->bound);
+    return value ? build_cast(b, LLVMTrunc, value, wide_type(w, type)) : NULL;
+}
+
 /* What an accumulation adds, with zero in every lane that does not run. */
 static struct value *live_term(struct widener *w, const struct op *op)
 {
@@ -126,8 +137,7 @@ void widen_access(struct widener *w, const struct op *op)
     } else if (!lanes_are_adjacent(w->l, op)) {
         loaded = widen_scattered(w, op);
     } else if (!is_gathered(w, map_get(&w->l->cluster_of, op))) {
-        loaded = widened_access(w, op, op->code, stored_value(w, op), lane_address(w, op, 0),
-                                wide_type(w, accessed_type(op)), w->bound);
+        loaded = access_adjacent(w, op);
     }
     if (loaded)
         map_put(w->b.p->arena, &w->wide, op->out.at[0], loaded);

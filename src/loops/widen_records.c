@@ -17,6 +17,14 @@ static int64_t member_of(const struct lanes *l, const struct op *op)
     return gap % size ? -1 : gap / size;
 }
 
+static bool holds_primal(const struct region *region, const struct op *op)
+{
+    EACH_OP(primal, region)
+        if (primal->verbatim && primal->source == op->source)
+            return true;
+    return false;
+}
+
 /* Under a mask, zero may be added to the adjoint of whatever the primal reads in every lane. */
 static bool all_lanes_may_touch(const struct lanes *l, const struct cluster *cluster,
                                 const struct op *op)
@@ -26,10 +34,9 @@ static bool all_lanes_may_touch(const struct lanes *l, const struct cluster *clu
     if (cluster->touch.effects != EFFECT_ADD || op->region->loop_depth != l->body->loop_depth ||
         lanes_diverge(l, ir_parent(op->region)))
         return false;
-    EACH_OP(primal, ir_parent(op->region))
-        if (primal->verbatim && primal->source == op->source)
-            return true;
-    return !lanes_diverge(l, op->region);
+    const struct region *parent = ir_parent(op->region);
+    return holds_primal(parent, op) || (parent->twin && holds_primal(parent->twin, op)) ||
+           !lanes_diverge(l, op->region);
 }
 
 unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
