@@ -83,6 +83,8 @@ static void add_reverse_sweep(struct job *job)
     device_share_adjoints(job);
     dump_stage(job, STAGE_MEMORY);
     snapshots_settle(job->activity);
+    if (transforms_loops(job) && !job->request->nested)
+        loops_offer_ranges(job->activity);
     job->plan = plan_find_needed(p);
     job->plan.nested = job->request->nested;
     dump_stage(job, STAGE_USE);

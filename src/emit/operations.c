@@ -102,7 +102,8 @@ static LLVMValueRef seldom(struct emitter *e, LLVMValueRef select)
                                  LLVMValueAsMetadata(LLVMConstInt(e->p->i32, 2000, false))};
     LLVMMetadataRef node = LLVMMDNodeInContext2(context, weights, COUNT(weights));
     if (LLVMIsASelectInst(select) && llvm_lanes(LLVMTypeOf(select)) == 1 && !e->p->spaces)
-        LLVMSetMetadata(select, llvm_metadata_kind(select, "prof"), LLVMMetadataAsValue(context, node));
+        LLVMSetMetadata(select, llvm_metadata_kind(select, "prof"),
+                        LLVMMetadataAsValue(context, node));
     return select;
 }
 

@@ -73,6 +73,15 @@ struct value {
 
 typedef VEC(struct value *) value_list;
 
+/* A copy on the tape that loads may be repeated from, if the plan finds that cheapest. An element's
+ * place in it is `origin` plus the element's own address. */
+struct range_copy {
+    struct op *copy;
+    struct value *origin;
+    uint64_t bytes; /* an estimate */
+    bool used;
+};
+
 struct op {
     unsigned code;
     value_list in, out;
@@ -90,11 +99,13 @@ struct op {
                         write where it adds zero, and that transpose */
     bool added;      /* in vector mode, it is for shadows alone; see vector/vector.h */
     bool reloadable; /* a load that the reverse sweep may repeat */
+    bool from_range; /* a load of the reverse sweep's from a range_copy */
     bool after_free; /* but only if its block is kept from being freed */
-    bool exact;      /* narrow integer arithmetic whose result, if not its parts, never wraps */
-    bool masked;     /* an access to the lanes that one more, last, operand picks; others load 0 */
-    bool atomic;     /* an OP_ACCUMULATE that other threads may make at the same time */
-    bool forks;      /* a call that each thread of a new team makes; see parallel/parallel.h */
+    bool exact;  /* a division with no remainder, or narrow integer arithmetic whose result, if not
+                    its parts, never wraps */
+    bool masked; /* an access to the lanes that one more, last, operand picks; others load 0 */
+    bool atomic; /* an OP_ACCUMULATE that other threads may make at the same time */
+    bool forks;  /* a call that each thread of a new team makes; see parallel/parallel.h */
     bool logs, undoes; /* the load and the store of an undo log */
     bool pinned;       /* a load that is not to be removed yet, though it may be dead */
     bool unlogged;     /* a store that comes too early to need one */
@@ -108,6 +119,7 @@ struct op {
     unsigned align;              /* of a memory access */
     struct access access;        /* what it reads or writes; for a copy, what it writes */
     struct access source_access; /* what a copy reads */
+    struct range_copy *range;    /* of a load */
     const int *mask;             /* of OP_SHUFFLE */
     struct segment segment;      /* of OP_ZERO and OP_COPY */
 

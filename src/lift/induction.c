@@ -154,8 +154,12 @@ static struct value *passes(struct builder *b, struct progression x, struct test
                                         build_int(b, b->p->i64, upwards ? 1 : -1));
     if (!known)
         stride = build_intrinsic(b, "llvm.smax", VALUES(stride, one));
-    if (unequal)
-        return build_binary(b, LLVMUDiv, distance, stride);
+    if (unequal) {
+        struct value *steps = build_binary(b, LLVMUDiv, distance, stride);
+        if (steps != distance)
+            steps->def->exact = true;
+        return steps;
+    }
     struct value *spare = test.equal ? stride : build_binary(b, LLVMSub, stride, one);
     struct value *count =
         build_binary(b, LLVMUDiv, build_binary(b, LLVMAdd, distance, spare), stride);

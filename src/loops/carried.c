@@ -168,6 +168,16 @@ static void reload_all(struct nest *n, op_list *unsettled)
             PUSH(&n->arena, *unsettled, op);
 }
 
+/* The length of a loop from one pointer to another often does not depend on where it starts. */
+static void simplify_count(struct nest *n, struct op *loop)
+{
+    const struct op *sum = ir_defined_by(loop->in.at[0], LLVMAdd);
+    const struct op *steps = sum ? ir_defined_by(sum->in.at[0], LLVMUDiv) : NULL;
+    struct builder b = build_before(n->p, loop);
+    if (steps && steps->exact)
+        loop->in.at[0] = poly_build(&n->g, &b, poly_of(&n->g, loop->in.at[0]));
+}
+
 void simplify_carried(struct nest *n)
 {
     enum { MOST_PEELS = 2 };
@@ -178,6 +188,9 @@ void simplify_carried(struct nest *n)
         nest_survey(n, n->function);
         reload_all(n, round < MOST_PEELS ? &unsettled : NULL);
     }
+    WALK(op, n->function->body)
+        if (op->code == OP_LOOP && op->counted)
+            simplify_count(n, op);
     WALK(op, n->function->body)
         for (unsigned i = op->code == OP_LOOP ? op->in.count : 0; i-- > 1;) {
             carry_address(n, op, i);

@@ -7,7 +7,6 @@
 #include "loops/nest.h"
 
 #include "analysis/calls.h"
-#include "analysis/tbaa.h"
 #include "reverse/plan.h"
 
 /* A tape that outgrows the caches costs more than a second run of cheap arithmetic. */
@@ -29,16 +28,6 @@ struct checkpoint {
     bool calls_library;
 };
 
-static bool may_clobber(const struct touch *write, const struct touch *read)
-{
-    if (write->effects & EFFECT_UNKNOWN)
-        return read->access.object->reach || read->access.object->globals.count ||
-               write->op->arguments.count;
-    const void *written = tbaa_type(write->op), *wanted = tbaa_type(read->op);
-    return write->access.object->group == read->access.object->group &&
-           (write->op->code != LLVMStore || !written || !wanted || written == wanted);
-}
-
 static bool is_written_later(struct checkpoint *c)
 {
     touch_list later = {0};
@@ -57,7 +46,7 @@ static bool is_written_later(struct checkpoint *c)
             continue;
         c->n->budget -= c->reads.count;
         EACH(j, c->reads)
-            if (may_clobber(write, &c->reads.at[j]))
+            if (touch_may_clobber(write, &c->reads.at[j]))
                 return true;
     }
     return c->n->budget < 0;

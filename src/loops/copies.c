@@ -13,18 +13,6 @@ static LLVMTypeRef element_of(const struct program *p, const struct object *obje
     return kinds & ~KIND_REAL || !object->period ? NULL : kind_real_type(p, kinds);
 }
 
-static const struct poly *divided(struct nest *n, const struct poly *x, int64_t divisor)
-{
-    struct poly *quotient = NEW(&n->arena, struct poly);
-    *quotient = *x;
-    for (unsigned i = 0; i < x->count; i++) {
-        if (x->terms[i].factor % divisor)
-            return NULL;
-        quotient->terms[i].factor /= divisor;
-    }
-    return quotient;
-}
-
 /* An access names one place, so that place must stand for every element from there on. */
 static bool covers_elements(struct access access, unsigned size)
 {
@@ -42,7 +30,8 @@ static bool expand(struct nest *n, struct op *copy)
         return false;
     LLVMTypeRef type = element_of(n->p, object);
     unsigned size = type ? ir_bytes(n->p, type) : 0;
-    const struct poly *count = size ? divided(n, poly_of(&n->g, copy->in.at[2]), size) : NULL;
+    const struct poly *count =
+        size ? poly_divide(&n->g, poly_of(&n->g, copy->in.at[2]), size) : NULL;
     if (!count || !covers_elements(copy->access, size) ||
         !covers_elements(copy->source_access, size))
         return false;

@@ -98,6 +98,11 @@ static void jam_region(struct jammer *j, const struct region *from, struct regio
     }
 }
 
+static struct value *nothing(struct builder *b, LLVMTypeRef type)
+{
+    return llvm_is_float(type) ? build_real(b, type, -0.0) : build_zero(b, type);
+}
+
 /* A sum starts from nothing in each lane, and the lanes' terms are added to it in their order. */
 static struct op *build_jammed(struct lanes *l, struct builder *b, struct stretch stretch)
 {
@@ -111,15 +116,17 @@ static struct op *build_jammed(struct lanes *l, struct builder *b, struct stretc
         define(&j, lane, l->index, build_binary(&inside, LLVMAdd, first, build_size(b, lane)));
         for (unsigned i = 1; i < l->loop->in.count; i++)
             if (l->carriages[i] != CARRY_LAST)
-                define(&j, lane, l->body->params.at[i],
-                       build_real(b, l->loop->in.at[i]->type, -0.0));
+                define(&j, lane, l->body->params.at[i], nothing(b, l->loop->in.at[i]->type));
     }
     jam_region(&j, l->body, loop->arm[0]);
     for (unsigned i = 1; i < l->loop->in.count; i++) {
         struct value *next = build_carry(b, loop, l->loop->in.at[i], l->body->params.at[i]->linear);
         for (unsigned lane = 0; lane < COPIES; lane++) {
             struct value *own = copied(&j.lanes[lane], l->body->yields.at[i]);
-            next = l->carriages[i] == CARRY_LAST ? own : build_binary(&inside, LLVMFAdd, next, own);
+            next = l->carriages[i] == CARRY_LAST ? own
+                   : llvm_is_float(own->type)
+                       ? build_binary(&inside, LLVMFAdd, next, own)
+                       : build_intrinsic(&inside, "llvm.umax", VALUES(next, own));
         }
         LAST(loop->arm[0]->yields) = next;
         l->loop->in.at[i] = LAST(loop->out);

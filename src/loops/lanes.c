@@ -44,7 +44,7 @@ bool lanes_are_adjacent(const struct lanes *l, const struct op *op)
     LLVMTypeRef type = accessed_type(op);
     /* Each iteration has a slot on the tape, whether it uses it or not. */
     const struct cluster *cluster = map_get(&l->cluster_of, op);
-    bool has_slot = op->access.plane == PLANE_TAPE && !op->reads_snapshot && cluster && cluster->flat;
+    bool has_slot = op->access.plane == PLANE_TAPE && !op->from_range && cluster && cluster->flat;
     uint64_t bits = type == l->n->p->i1 ? 8 : LLVMSizeOfTypeInBits(l->n->p->layout, type);
     return (has_slot || !lanes_diverge(l, op->region)) && poly_is_number(slope_of(l, op), &step) &&
            step * 8 == (int64_t)bits;
@@ -139,9 +139,11 @@ const char *lanes_classify_carried(struct lanes *l)
         struct map sum = {0};
         if (!l->body->twin && is_unread(l, l->body->params.at[i]))
             continue;
-        if (!is_sum(l->n, l->loop, i, &sum))
+        bool real = llvm_is_float(l->loop->in.at[i]->type);
+        if (!(real || l->jams) || !is_sum(l->n, l->loop, i, &sum))
             return "each iteration depends on the one before";
-        if (!classify_sum(l, i, &sum))
+        l->carriages[i] = CARRY_SUM;
+        if (real && !classify_sum(l, i, &sum))
             return "the terms of its sum must be added in order";
     }
     return NULL;

@@ -98,6 +98,18 @@ void loops_before_planning(struct activities *a, const struct settings *settings
     arena_release(&n.arena);
 }
 
+void loops_offer_ranges(struct activities *a)
+{
+    struct nest n = start(a, NULL);
+    EACH(i, a->p->functions) {
+        if (!a->p->functions.at[i]->active || a->p->functions.at[i]->forward)
+            continue;
+        nest_survey(&n, a->p->functions.at[i]);
+        offer_ranges(&n);
+    }
+    arena_release(&n.arena);
+}
+
 static bool uses_tape(const struct region *region)
 {
     WALK(op, region)

@@ -10,6 +10,8 @@
 void loops_after_linearizing(struct activities *a);
 /* On both sweeps while the reverse one still borrows values, or on the tangent program alone. */
 void loops_before_planning(struct activities *a, const struct settings *settings);
+/* Once it is known which loads cannot be repeated. */
+void loops_offer_ranges(struct activities *a);
 /* On the finished functions. */
 void loops_after_planning(struct activities *a, const struct settings *settings);
 /* Whether a loop of the entry has been vectorised. */

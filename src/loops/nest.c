@@ -2,6 +2,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/tbaa.h"
 
 static void number(struct nest *n, const struct region *region)
 {
@@ -144,6 +145,16 @@ bool touches_may_overlap(const struct touch *x, const struct touch *y)
            (a.plane == b.plane || a.plane == PLANE_EITHER || b.plane == PLANE_EITHER);
 }
 
+bool touch_may_clobber(const struct touch *write, const struct touch *read)
+{
+    if (write->effects & EFFECT_UNKNOWN)
+        return read->access.object->reach || read->access.object->globals.count ||
+               write->op->arguments.count;
+    const void *written = tbaa_type(write->op), *wanted = tbaa_type(read->op);
+    return write->access.object->group == read->access.object->group &&
+           (write->op->code != LLVMStore || !written || !wanted || written == wanted);
+}
+
 bool nest_afford(struct nest *n, const struct region *region)
 {
     WALK(op, region)
@@ -181,6 +192,8 @@ struct value *allocation_size(struct builder *b, const struct op *allocation)
 
 static bool adds_to(const struct op *op, unsigned operand)
 {
+    if (ir_calls(op, "llvm.umax."))
+        return true;
     if (op->code == LLVMCall)
         return operand == 2 && (ir_calls(op, "llvm.fmuladd.") || ir_calls(op, "llvm.fma."));
     return op->code == LLVMFAdd || (op->code == LLVMFSub && !operand);
@@ -236,7 +249,8 @@ bool is_sum(struct nest *n, const struct op *loop, unsigned position, struct map
 {
     const struct region *body = loop->arm[0];
     map_add(&n->arena, sum, body->params.at[position]);
-    if (!llvm_is_float(body->params.at[position]->type) || !follow_sum(n, body, sum))
+    const struct value *param = body->params.at[position];
+    if ((param->linear && !llvm_is_float(param->type)) || !follow_sum(n, body, sum))
         return false;
     EACH(i, body->yields)
         if ((map_get(sum, body->yields.at[i]) != NULL) != (i == position))

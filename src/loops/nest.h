@@ -49,6 +49,8 @@ struct span nest_span(const struct nest *n, const struct op *op);
 /* Adds what the operation, those under it and the functions that they call do to memory. */
 void nest_touches(struct nest *n, const struct op *op, touch_list *touches);
 bool touches_may_overlap(const struct touch *x, const struct touch *y);
+/* The same for a write and a read of the primal's, whose types may tell them apart. */
+bool touch_may_clobber(const struct touch *write, const struct touch *read);
 /* Counts the operations in a region against the budget; false once that is spent. */
 bool nest_afford(struct nest *n, const struct region *region);
 void nest_remark(struct nest *n, struct region *body, const char *text);
@@ -62,7 +64,8 @@ bool has_inner_loop(const struct region *body);
 /* The size of the block that an alloca or an allocator makes. */
 const struct poly *allocation_bytes(struct nest *n, const struct op *allocation);
 struct value *allocation_size(struct builder *b, const struct op *allocation);
-/* Whether the carried value is only ever added to; if so `sum` has all its intermediate states. */
+/* Whether the carried value is only ever added to or, for an integer, raised to a maximum; if so
+ * `sum` has all its intermediate states. */
 bool is_sum(struct nest *n, const struct op *loop, unsigned position, struct map *sum);
 
 /* clone.c. A copier maps values and regions to their copies; what it lacks stays as it is. */
@@ -97,6 +100,7 @@ void sink_tangents(struct nest *n);
 void take_seeds_early(struct nest *n);
 void sink_last_stores(struct nest *n);
 void fuse_loops(struct nest *n);
+void offer_ranges(struct nest *n);
 void checkpoint_loops(struct nest *n);
 void add_undo_logs(struct nest *n);
 void drop_undo_log(struct nest *n, struct object *object);

@@ -78,6 +78,18 @@ const struct poly *poly_multiply(struct algebra *g, const struct poly *x, const 
     return multiply_add(g, &(struct poly){0}, x, y);
 }
 
+const struct poly *poly_divide(struct algebra *g, const struct poly *x, int64_t divisor)
+{
+    struct poly *quotient = NEW(g->arena, struct poly);
+    *quotient = *x;
+    for (unsigned i = 0; i < x->count; i++) {
+        if (x->terms[i].factor % divisor)
+            return NULL;
+        quotient->terms[i].factor /= divisor;
+    }
+    return quotient;
+}
+
 bool poly_is_number(const struct poly *x, int64_t *number)
 {
     if (!x || x->count > 1 || (x->count && x->terms[0].atoms[0]))
@@ -199,6 +211,10 @@ static const struct poly *of_operation(struct algebra *g, const struct op *op, b
                         expand(g, in[1], whole));
     case LLVMMul:
         return poly_multiply(g, expand(g, in[0], whole), expand(g, in[1], whole));
+    case LLVMUDiv:
+        return op->exact && ir_integer(in[1], &shift) && shift > 0
+                   ? poly_divide(g, poly_of(g, in[0]), shift)
+                   : NULL;
     case LLVMShl:
         return ir_integer(in[1], &shift) && shift >= 0 && shift < 32
                    ? poly_add(g, &(struct poly){0}, INT64_C(1) << shift, poly_of(g, in[0]))

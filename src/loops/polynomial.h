@@ -33,6 +33,8 @@ const struct poly *poly_number(struct algebra *g, int64_t number);
 const struct poly *poly_add(struct algebra *g, const struct poly *x, int64_t factor,
                             const struct poly *y);
 const struct poly *poly_multiply(struct algebra *g, const struct poly *x, const struct poly *y);
+/* NULL unless each term is a multiple of the divisor. */
+const struct poly *poly_divide(struct algebra *g, const struct poly *x, int64_t divisor);
 bool poly_is_number(const struct poly *x, int64_t *number);
 /* Whether x - y is a number. */
 bool poly_differ_by(struct algebra *g, const struct poly *x, const struct poly *y, int64_t *gap);

@@ -10,6 +10,7 @@ enum { MOST_NAMED = 6 };
 struct tally {
     const char *names;
     unsigned cached, recomputed, bytes;
+    bool reads_range;
 };
 
 static const char *describe(struct arena *arena, const struct value *value)
@@ -32,6 +33,8 @@ static void count(const struct job *job, const value_list *values, struct tally 
     EACH(i, *values) {
         const struct value *value = values->at[i];
         tally->recomputed += plan_fate(&job->plan, value) == FATE_RECOMPUTED && value->def;
+        tally->reads_range |=
+            plan_fate(&job->plan, value) == FATE_RECOMPUTED && value->def && value->def->range;
         if (plan_fate(&job->plan, value) != FATE_CACHED)
             continue;
         tally->bytes += ir_bytes(job->p, value->type);
@@ -65,6 +68,9 @@ void explain_plan(const struct job *job)
                  {op->source,
                   arena_printf(p->arena, "recomputes %u values; tapes %u bytes per iteration%s",
                                tally.recomputed, tally.bytes, tally.names)});
+            if (tally.reads_range)
+                PUSH(p->arena, p->remarks,
+                     {op->source, "a range that it reads is copied to the tape once"});
         }
 }
 

@@ -25,6 +25,8 @@ enum {
     COST_CACHE = 4,
     COST_CACHED_BYTE = 2,
     COST_CACHED_INDEX = 40,
+    COST_RANGE = 80,
+    COST_RANGE_BYTE = 1,
     ASSUMED_TRIPS = 16,
     DEVICE_LOOP_FACTOR = 256, /* a thread has little room for a tape that grows */
 };
@@ -110,7 +112,7 @@ static int64_t recompute_cost(const struct value *value)
     if (plan_is_counter(value))
         return 0;
     if (op && op->code == LLVMLoad)
-        return op->reloadable ? COST_LOAD : -1;
+        return op->reloadable || op->range ? COST_LOAD : -1;
     if (!op || !ir_is_pure(op) || op->out.count != 1 || op->code == LLVMFreeze ||
         is_discontinuous(op))
         return -1;
@@ -157,6 +159,7 @@ struct graph {
     struct arena arena;
     unsigned *nodes; /* by value: its v.in; v.out follows */
     arc_list arcs;
+    struct map ranges; /* by origin */
 };
 
 static unsigned node_of(struct plan *plan, struct graph *g, struct value *value)
@@ -179,9 +182,18 @@ static void build_graph(struct plan *plan, struct graph *g)
     EACH(i, plan->considered) {
         struct value *value = plan->considered.at[i];
         unsigned node = g->nodes[value->id];
-        int64_t weight = weight_of(value->region, weights), cost = recompute_cost(value);
+        int64_t weight = weight_of(value->region, weights),
+                cost = map_get(&g->ranges, value) ? -1 : recompute_cost(value);
         PUSH(&g->arena, g->arcs, {MINCUT_SOURCE, node, cost < 0 ? MINCUT_INFINITE : cost * weight});
-        PUSH(&g->arena, g->arcs, {node, node + 1, cache_cost(plan->p, value) * weight});
+        const struct range_copy *range = map_get(&g->ranges, value);
+        int64_t kept = range ? COST_RANGE + COST_RANGE_BYTE * (int64_t)MIN(range->bytes, 1 << 20)
+                             : cache_cost(plan->p, value);
+        PUSH(&g->arena, g->arcs, {node, node + 1, kept * weight});
+        if (cost > 0 && value->def->range) {
+            map_put(&g->arena, &g->ranges, value->def->range->origin, value->def->range);
+            PUSH(&g->arena, g->arcs,
+                 {node_of(plan, g, value->def->range->origin) + 1, node, MINCUT_INFINITE});
+        }
         for (unsigned j = 0; cost > 0 && j < value->def->in.count; j++)
             if (!plan_in_scope(value->def->in.at[j], value->region->undone_by))
                 PUSH(&g->arena, g->arcs,
@@ -200,11 +212,26 @@ static void settle(struct plan *plan, const struct graph *g, const bool *forward
     *fate = cached ? FATE_CACHED : FATE_RECOMPUTED;
     if (cached || !value->def)
         return;
-    if (value->def->after_free)
+    struct range_copy *range = value->def->range;
+    if (range) {
+        range->used = true;
+        if (!plan_in_scope(range->origin, value->region->undone_by))
+            plan->fates[range->origin->id] = FATE_CACHED;
+    } else if (value->def->after_free)
         value->def->access.object->kept = true;
     EACH(i, value->def->in)
         if (!plan_in_scope(value->def->in.at[i], value->region->undone_by))
             settle(plan, g, forward_only, value->def->in.at[i]);
+}
+
+static void drop_unused_ranges(struct program *p)
+{
+    EACH(i, p->functions)
+        WALK(op, p->functions.at[i]->body)
+            if (op->range && !op->range->used && op->range->copy) {
+                ir_remove(op->range->copy);
+                op->range->copy = NULL;
+            }
 }
 
 void plan_decide(struct plan *plan, bool optimize)
@@ -218,5 +245,6 @@ void plan_decide(struct plan *plan, bool optimize)
     }
     for (unsigned i = 0; i < needed; i++)
         settle(plan, &g, forward_only, plan->considered.at[i]);
+    drop_unused_ranges(plan->p);
     arena_release(&g.arena);
 }

@@ -60,6 +60,14 @@ static struct value *rebuild(struct restorer *r, struct value *value)
     struct value **operands = NEW_ARRAY(r->p->arena, struct value *, op->in.count);
     EACH(i, op->in)
         operands[i] = restore(r, op->in.at[i], twin);
+    if (op->range) {
+        struct value *place = build_offset(&b, restore(r, op->range->origin, twin),
+                                           build_reinterpret(&b, operands[0], r->p->i64));
+        struct value *element = build_load(&b, value->type, place, 1);
+        element->def->access.plane = PLANE_TAPE;
+        element->def->from_range = true;
+        return element;
+    }
     struct op *copy = build_clone(&b, op);
     copy->in.at = operands;
     return copy->out.at[0];

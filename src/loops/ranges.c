@@ -1,0 +1,230 @@
+/* A nest that reads the same elements many times, which are overwritten later, can copy them to the
+ * tape once. The nest notes the lowest and the highest address that it does read, and the copy
+ * follows it. Whether a copy is made is for the plan to say; see `range` in ir.h. */
+#include "loops/nest.h"
+
+#include <stdlib.h>
+
+enum { WIDEST_STEP = 64, WIDEST_STENCIL = 256, DEEPEST_INDEX = 12, ASSUMED_TRIPS = 16 };
+
+/* Loads of an innermost loop whose addresses differ by constants. */
+struct group {
+    struct op *inner, *outer; /* that loop, and the one that the copy follows */
+    op_list loads;
+    const struct poly *address;
+    int64_t step, low, high;
+    uint64_t steps; /* roughly how many the copy covers */
+};
+
+struct finder {
+    struct nest *n;
+    struct map writes; /* loop -> touch_list */
+};
+
+static bool is_written_in(struct finder *f, const struct op *loop, const struct group *group)
+{
+    struct nest *n = f->n;
+    touch_list *touches = map_get(&f->writes, loop);
+    if (!touches) {
+        map_put(&n->arena, &f->writes, loop, touches = NEW(&n->arena, touch_list));
+        nest_touches(n, loop, touches);
+    }
+    n->budget -= (int64_t)touches->count * group->loads.count;
+    for (unsigned i = 0; i < touches->count && n->budget >= 0; i++) {
+        const struct touch *write = &touches->at[i];
+        if (write->effects & EFFECT_UNKNOWN)
+            return true;
+        if (write->effects == EFFECT_READ || write->access.plane == PLANE_SHADOW ||
+            write->access.plane == PLANE_TAPE)
+            continue;
+        EACH(j, group->loads)
+            if (touch_may_clobber(write, &(struct touch){.op = group->loads.at[j],
+                                                         .access = group->loads.at[j]->access}))
+                return true;
+    }
+    return n->budget < 0;
+}
+
+enum motion { STAYS, FOLLOWS_COUNTER, UNKNOWN };
+
+static enum motion motion_of(struct nest *n, const struct value *value, const struct op *loop,
+                             unsigned depth)
+{
+    if (!value->region || !ir_inside(value, loop->arm[0]))
+        return STAYS;
+    if (!value->def && !value->position)
+        return value->region == loop->arm[0] ? FOLLOWS_COUNTER : STAYS;
+    if (!value->def || !ir_is_pure(value->def) || !depth || --n->budget < 0)
+        return UNKNOWN;
+    enum motion most = STAYS;
+    EACH(i, value->def->in) {
+        enum motion own = motion_of(n, value->def->in.at[i], loop, depth - 1);
+        most = MAX(most, own);
+    }
+    return most;
+}
+
+static uint64_t trips_of(const struct op *loop)
+{
+    int64_t count;
+    return loop->counted && ir_integer(loop->in.at[0], &count) ? (uint64_t)MIN(count, 1024)
+                                                               : ASSUMED_TRIPS;
+}
+
+static struct op *loop_around(const struct op *op)
+{
+    const struct region *region = op->region;
+    while (region->owner && !ir_is_loop_body(region))
+        region = ir_parent(region);
+    return region->owner;
+}
+
+/* The outermost loop whose iterations come back to the same elements. Rows that do not adjoin
+ * leave holes in the copy, which is borne only once in a request. */
+static void choose_outer(struct finder *f, struct group *group)
+{
+    struct algebra *g = &f->n->g;
+    struct value *address = group->loads.at[0]->in.at[0];
+    const struct poly *row =
+        poly_add(g, poly_number(g, 0), group->step, poly_of(g, group->inner->in.at[0]));
+    uint64_t steps = group->steps;
+    bool dense = true;
+    for (struct op *loop = loop_around(group->inner); loop && loop->arm[0]->undone_by;
+         loop = loop_around(loop)) {
+        enum motion motion = motion_of(f->n, address, loop, DEEPEST_INDEX);
+        if (motion == UNKNOWN || motion_of(f->n, ir_base(address), loop, 0) != STAYS ||
+            is_written_in(f, loop, group))
+            return;
+        const struct poly *slope = poly_slope(g, group->address, loop_index(loop));
+        int64_t shift, gap;
+        if (motion == STAYS ||
+            (poly_is_number(slope, &shift) && shift && llabs(shift) <= WIDEST_STEP)) {
+            bool once = !loop->region->loop_depth && !f->n->function->id;
+            group->outer = dense || once ? loop : group->outer;
+            group->steps = dense || once ? steps : group->steps;
+            continue;
+        }
+        dense &= loop->counted && poly_differ_by(g, slope, row, &gap) && !gap;
+        row = dense ? poly_multiply(g, row, poly_of(g, loop->in.at[0])) : NULL;
+        steps *= trips_of(loop);
+    }
+}
+
+/* The greatest that `value`, known before `op`, has been by the end of `outer`; else 0. */
+static struct value *greatest(struct program *p, struct value *value, struct op *op,
+                              const struct op *outer)
+{
+    struct builder b = build_before(p, op);
+    struct value *zero = build_size(&b, 0);
+    for (; op != outer; op = op->region->owner) {
+        struct op *owner = op->region->owner;
+        b = build_at_end(&b, op->region);
+        if (owner->code == OP_IF) {
+            bool first = op->region == owner->arm[0];
+            value = build_merge(&b, owner, first ? value : zero, first ? zero : value);
+            continue;
+        }
+        struct value *so_far = build_carry(&b, owner, zero, false);
+        LAST(op->region->yields) = build_intrinsic(&b, "llvm.umax", VALUES(so_far, value));
+        value = LAST(owner->out);
+    }
+    return value;
+}
+
+static void offer(struct nest *n, const struct group *group)
+{
+    struct algebra *g = &n->g;
+    struct builder before = build_before(n->p, group->inner), *b = &before;
+    struct value *first = poly_build(
+        g, b, poly_substitute(g, group->address, loop_index(group->inner), poly_number(g, 0)));
+    struct value *last = build_binary(
+        b, LLVMAdd, first,
+        build_binary(b, LLVMMul, build_binary(b, LLVMSub, group->inner->in.at[0], build_size(b, 1)),
+                     build_int(b, n->p->i64, group->step)));
+    struct value *low = build_binary(b, LLVMAdd, group->step > 0 ? first : last,
+                                     build_int(b, n->p->i64, group->low));
+    struct value *high = build_binary(b, LLVMAdd, group->step > 0 ? last : first,
+                                      build_int(b, n->p->i64, group->high));
+    struct value *negated =
+        greatest(n->p, build_binary(b, LLVMSub, build_size(b, 0), low), group->inner, group->outer);
+    high = greatest(n->p, high, group->inner, group->outer);
+
+    *b = build_after(n->p, group->outer);
+    struct value *bytes = build_binary(b, LLVMAdd, high, negated),
+                 *base = ir_base(group->loads.at[0]->in.at[0]);
+    struct value *from = build_offset(
+        b, base,
+        build_binary(b, LLVMSub, build_size(b, 0),
+                     build_binary(b, LLVMAdd, negated, build_reinterpret(b, base, n->p->i64))));
+    struct value *buffer = build_reserve(b, bytes, 32);
+    struct range_copy *range = NEW(n->p->arena, struct range_copy);
+    range->copy = build_segment(b, OP_COPY, buffer, from, bytes, (struct segment){0, 1, 1, NULL});
+    range->copy->access.plane = PLANE_TAPE;
+    range->copy->source_access = group->loads.at[0]->access;
+    range->copy->apart = true;
+    range->origin = build_offset(b, buffer, negated);
+    range->bytes = group->steps * (uint64_t)llabs(group->step);
+    EACH(i, group->loads)
+        group->loads.at[i]->range = range;
+}
+
+static bool join(struct nest *n, struct group *group, struct op *load)
+{
+    int64_t gap;
+    if (ir_base(load->in.at[0]) != ir_base(group->loads.at[0]->in.at[0]) ||
+        !poly_differ_by(&n->g, poly_of(&n->g, load->in.at[0]), group->address, &gap) ||
+        llabs(gap) > WIDEST_STENCIL)
+        return false;
+    group->low = MIN(group->low, gap);
+    group->high = MAX(group->high, gap + ir_bytes(n->p, load->out.at[0]->type));
+    PUSH(&n->arena, group->loads, load);
+    return true;
+}
+
+static bool start_group(struct nest *n, struct group *group, struct op *load)
+{
+    struct op *loop = load->region->owner;
+    *group = (struct group){.inner = loop, .outer = loop, .steps = trips_of(loop)};
+    group->address = poly_of(&n->g, load->in.at[0]);
+    group->high = ir_bytes(n->p, load->out.at[0]->type);
+    PUSH(&n->arena, group->loads, load);
+    return poly_is_number(poly_slope(&n->g, group->address, loop_index(loop)), &group->step) &&
+           group->step && llabs(group->step) <= WIDEST_STEP &&
+           !poly_atom_inside(group->address, load->region, loop_index(loop)) &&
+           motion_of(n, ir_base(load->in.at[0]), loop, 0) == STAYS;
+}
+
+static bool is_lost(const struct op *op)
+{
+    return op->code == LLVMLoad && op->access.plane == PLANE_PRIMAL && !op->reloadable &&
+           !op->logs && !op->masked && !ir_has_effect(op) && !llvm_is_pointer(op->out.at[0]->type);
+}
+
+static void consider(struct finder *f, const struct op *loop)
+{
+    enum { MOST_GROUPS = 16 };
+    struct group groups[MOST_GROUPS];
+    unsigned count = 0;
+    EACH_OP(op, loop->arm[0]) {
+        unsigned i = 0;
+        while (is_lost(op) && i < count && !join(f->n, &groups[i], op))
+            i++;
+        if (is_lost(op) && i == count && count < MOST_GROUPS)
+            count += start_group(f->n, &groups[count], op);
+    }
+    for (struct group *group = groups; group < groups + count; group++) {
+        if (is_written_in(f, loop, group))
+            continue;
+        choose_outer(f, group);
+        if (group->outer != loop || group->high - group->low > llabs(group->step))
+            offer(f->n, group);
+    }
+}
+
+void offer_ranges(struct nest *n)
+{
+    struct finder f = {.n = n};
+    WALK(op, n->function->body)
+        if (op->code == OP_LOOP && op->counted && op->arm[0]->undone_by && n->budget >= 0)
+            consider(&f, op);
+}
