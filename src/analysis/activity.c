@@ -4,6 +4,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/provenance.h"
 #include "parallel/mpi.h"
 
 struct edge {
@@ -249,6 +250,8 @@ struct activities *activity_analyze(struct types *t, const struct scratch *scrat
     spread_forwards(a);
     want_outputs(a);
     mpi_want(a, want);
+    spread_backwards(a);
+    provenance_find_distances(a, want_value);
     spread_backwards(a);
     return a;
 }

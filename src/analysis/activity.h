@@ -31,6 +31,7 @@ struct activities {
     struct map inputs;    /* a call of such code -> the cell that all it reads flows to */
     struct map media;     /* a stream or text -> cells for what was written to it */
     struct map read_back; /* a library call -> the cell for such numbers that it reads again */
+    struct map distances; /* subtractions that must be within one block; see provenance.h */
     struct map stops;     /* an operation that must not run -> the message to stop with */
     struct map
         exposed; /* mutable globals that get no shadow, since other pointers may reach them */

@@ -41,6 +41,16 @@ int constant_byte(const struct value *value, unsigned byte)
     return (int)(LLVMConstIntGetZExtValue(number) >> byte % width * 8 & 0xff);
 }
 
+/* A shadow is not aligned as its primal is, so clearing the low bytes of an address is no move. */
+static bool aligns_address(const struct op *mask)
+{
+    bool address = ir_defined_by(mask->in.at[0], LLVMPtrToInt);
+    if (mask->verbatim)
+        EACH_USE(use, mask->source)
+            address |= LLVMIsAIntToPtrInst(LLVMGetUser(use)) != NULL;
+    return address && !constant_byte(mask->in.at[1], 0) && constant_byte(mask->in.at[1], 3);
+}
+
 /* Whether the opcode and the constant operands alone make it a move. */
 static bool moves_plainly(const struct program *p, const struct op *op)
 {
@@ -70,7 +80,7 @@ static bool moves_plainly(const struct program *p, const struct op *op)
         for (unsigned i = 0; i < ir_bytes(p, op->out.at[0]->type); i++)
             if (constant_byte(op->in.at[1], i) != 0 && constant_byte(op->in.at[1], i) != 0xff)
                 return false;
-        return true;
+        return !aligns_address(op);
     default:
         return false;
     }

@@ -4,6 +4,7 @@
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 #include "analysis/opaque.h"
+#include "analysis/provenance.h"
 #include "linearize/rules.h"
 #include "parallel/parallel.h"
 
@@ -124,48 +125,14 @@ static bool rebuilds_address(struct activities *a, const struct op *op)
            has_types(types_pointee(a->t, op->out.at[0]).object);
 }
 
-/* As in a test for overlap. */
-static bool is_only_compared(LLVMValueRef value, unsigned depth)
-{
-    EACH_USE(use, value) {
-        LLVMValueRef user = LLVMGetUser(use);
-        bool passes = llvm_is_integer(LLVMTypeOf(user)) &&
-                      (!llvm_is_call(user) || LLVMIsAIntrinsicInst(user));
-        if (!LLVMIsAICmpInst(user) && !(passes && depth && is_only_compared(user, depth - 1)))
-            return false;
-    }
-    return true;
-}
-
-static bool carries_floats(const struct object *object)
-{
-    EACH(i, object->cells)
-        if (object->cells.at[i]->carries & KIND_REAL)
-            return true;
-    return false;
-}
-
-/* Whether it keeps the distance between two blocks, by which one can be reached from the other. */
-static bool links_blocks(struct activities *a, const struct op *op)
-{
-    enum { LOOK_DEPTH = 4 };
-    if (op->code != LLVMSub || !op->verbatim || op->out.at[0]->type != a->p->i64)
-        return false;
-    struct object *x = cell_target(value_cell(a, op->in.at[0], 0)),
-                  *y = cell_target(value_cell(a, op->in.at[1], 0));
-    return x && y && x != y && (!x->reach || !y->reach) && x->cells.count && y->cells.count &&
-           !is_only_compared(op->source, LOOK_DEPTH) && (carries_floats(x) || carries_floats(y));
-}
-
 static struct refusal check_computation(struct activities *a, const struct op *op)
 {
     static const struct refusal scaled = {
         "the address of active data is multiplied, divided or shifted", NULL, 0};
     if (rebuilds_address(a, op))
         return scaled;
-    if (links_blocks(a, op))
-        return (struct refusal){"active data is addressed by its distance from another block",
-                                "keep a pointer, or an offset within one block", 0};
+    if (provenance_links_blocks(a, op))
+        return (struct refusal){ACROSS_BLOCKS, "keep a pointer, or an offset within one block", 0};
     enum role role = role_of(a->p, op);
     unsigned kinds = activity_kinds(a, op->out.at[0]);
     if (!kinds || role == ROLE_MOVE || role == ROLE_ADDRESS || op->code == LLVMSelect ||
@@ -267,6 +234,7 @@ static void report(struct activities *a, const struct op *op, struct refusal ref
 void refusals_check(struct activities *a)
 {
     struct map reported = {0}; /* inlining and unrolling repeat a call */
+    provenance_stop_at_strays(a);
     EACH(i, a->p->functions)
         WALK(op, a->p->functions.at[i]->body) {
             struct refusal refusal = check(a, op);

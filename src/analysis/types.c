@@ -379,7 +379,9 @@ static void constrain_integer_address(struct types *t, struct op *op)
     EACH(i, op->in) {
         struct value *operand = op->in.at[i];
         unsigned kinds = types_kinds(t, operand);
-        if (known ? !(kinds & KIND_POINTER) : operand->constant || kinds == KIND_INTEGER)
+        /* Two addresses are told apart again by xor, or by subtracting one from their sum. */
+        bool mixed = op->code == LLVMXor || (op->code == LLVMSub && i == 0);
+        if (known && !mixed ? !(kinds & KIND_POINTER) : operand->constant || kinds == KIND_INTEGER)
             continue;
         for (unsigned j = 0; j < bytes; j += lane)
             derive_address(t, place_plus(types_value(t, operand), j),
@@ -460,6 +462,55 @@ static void spread_reach(struct types *t)
                 if (cell_target(object->cells.at[j]))
                     spread(t, cell_target(object->cells.at[j]), reach, &seen);
         }
+    }
+}
+
+static struct cell *first_class(struct types *t, struct value *value)
+{
+    return cell_class(place_cell(types_value(t, value)));
+}
+
+static bool may_be_address(struct types *t, const struct map *computed, struct value *value)
+{
+    return first_class(t, value)->kinds & KIND_POINTER || map_get(computed, first_class(t, value));
+}
+
+static bool makes_addresses(const struct program *p)
+{
+    EACH(i, p->functions)
+        WALK(op, p->functions.at[i]->body)
+            if (op->code == LLVMIntToPtr)
+                return true;
+    return false;
+}
+
+/* Memory with no shadow may be read through any other pointer, so nothing shows whether an integer
+ * that goes there is used as an address. One that is computed from an address is taken for one. */
+static void mark_escaping_addresses(struct types *t)
+{
+    struct map computed = {0};
+    for (bool grew = true; grew;) {
+        grew = false;
+        EACH(i, t->bit_ops) {
+            const struct op *op = t->bit_ops.at[i];
+            bool first = may_be_address(t, &computed, op->in.at[0]),
+                 second = may_be_address(t, &computed, op->in.at[1]);
+            int64_t mask = -1;
+            if (op->code == LLVMAnd)
+                ir_integer(op->in.at[1], &mask);
+            if (op->out.at[0]->type == t->p->i64 && mask >> 32 &&
+                (op->code == LLVMSub ? first && !second : first || second))
+                grew |= map_add(t->p->arena, &computed, first_class(t, op->out.at[0]));
+        }
+    }
+    EACH(i, t->objects.memory) {
+        struct object *object = t->objects.memory.at[i];
+        if (object->merged.object || !(object->reach & (REACH_OUTSIDE | REACH_LIBRARY)))
+            continue;
+        EACH(j, object->cells)
+            if (map_get(&computed, cell_class(object->cells.at[j])))
+                objects_mark(&t->objects, (struct place){object, object->cells.at[j]->offset},
+                             LLVMPointerSize(t->p->layout), KIND_POINTER);
     }
 }
 
@@ -556,6 +607,8 @@ static void solve(struct types *t)
         apply_deferred(t);
         constrain_entry(t);
         spread_reach(t);
+        if (changes == t->objects.changes && makes_addresses(t->p))
+            mark_escaping_addresses(t);
         EACH(i, t->indirect_calls)
             types_resolve_indirect(t, t->indirect_calls.at[i]);
     } while (changes != t->objects.changes || constrained < t->p->functions.count);

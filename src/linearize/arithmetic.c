@@ -2,6 +2,7 @@
 #include "linearize/linearizer.h"
 
 #include "analysis/moves.h"
+#include "analysis/provenance.h"
 #include "linearize/rules.h"
 #include "runtime/origins.h"
 #include "spaces/julia.h"
@@ -111,16 +112,56 @@ struct value *mirror_by_distance(struct linearizer *l, struct value *address, st
                                      build_reinterpret(b, base, l->p->i64)));
 }
 
+/* A mask that keeps an address, and not only its tag, has this bit set. */
+enum { ADDRESS_BIT = 40 };
+
+static struct value *if_kept(struct builder *b, struct value *mask, struct value *distance)
+{
+    struct value *bit =
+        build_binary(b, LLVMAnd, mask, build_int(b, mask->type, INT64_C(1) << ADDRESS_BIT));
+    struct value *zero = build_zero(b, mask->type);
+    return build_select(b, build_compare(b, LLVMIntNE, bit, zero), distance, zero);
+}
+
+static bool is_address(struct linearizer *l, struct value *value)
+{
+    return types_kinds(l->a->t, value) & KIND_POINTER &&
+           (activity_carried(l->a, value) & KIND_POINTER || activity_doubts(l->a, value));
+}
+
+/* The result is as far from its mirror as its operand is, unless two addresses are mixed. */
 static struct value *integer_address(struct linearizer *l, const struct op *op)
 {
     struct value *result = op->out.at[0], *mirror = result;
+    if (op->code == LLVMXor && is_address(l, op->in.at[0]) && is_address(l, op->in.at[1]))
+        return repeat_on_mirrors(l, op, 2);
     EACH(i, op->in) {
         struct value *distance = distance_to_mirror(l, op->in.at[i], result->type);
+        if (distance && op->code == LLVMAnd && ir_bytes(l->p, llvm_scalar_type(result->type)) == 8)
+            distance = if_kept(&l->b, op->in.at[!i], distance);
         if (distance)
             mirror =
                 build_binary(&l->b, i && op->code == LLVMSub ? LLVMSub : LLVMAdd, mirror, distance);
     }
     return mirror == result ? NULL : mirror;
+}
+
+/* A null in the caller's shadow is a pointer that the caller had no use for. */
+static void stop_across_blocks(struct linearizer *l, const struct op *sub)
+{
+    struct builder *b = &l->b;
+    struct form form = shadows_form_for(l->a, l->p->i64, KIND_POINTER);
+    struct value *to = shadow_or_default(l, sub->in.at[0], form),
+                 *from = shadow_or_default(l, sub->in.at[1], form);
+    struct value *lost =
+        build_compare(b, LLVMIntNE, build_binary(b, LLVMSub, to, from), sub->out.at[0]);
+    struct value *none[][2] = {
+        {to, sub->in.at[0]}, {to, build_size(b, 0)}, {from, build_size(b, 0)}};
+    for (size_t i = 0; i < COUNT(none); i++)
+        lost = build_binary(b, LLVMAnd, lost, build_compare(b, LLVMIntNE, none[i][0], none[i][1]));
+    build_stop(
+        b, lost,
+        arena_printf(l->p->arena, "%s: " ACROSS_BLOCKS, diag_place(l->p->arena, sub->source)));
 }
 
 /* The signed power of two that the bits hold. A cleared exponent counts as that of 1, so that the
@@ -270,12 +311,17 @@ void linearize_computation(struct linearizer *l, struct op *op)
 {
     struct value *result = op->out.at[0], *shadow = NULL;
     struct form form = shadows_form(l->a, result);
+    if (map_get(&l->a->distances, op))
+        stop_across_blocks(l, op);
     if (form.sort == FORM_NONE)
         return;
     if (op->code == LLVMSelect) {
         shadow = select_shadows(l, op, form);
     } else if (ir_calls(op, "llvm.ptrmask.")) {
         shadow = mirror_by_distance(l, result, op->in.at[0]);
+    } else if (ir_calls(op, "llvm.threadlocal.address.") && l->a->request->width > 1) {
+        /* The intrinsic takes a variable, and not a pointer for each lane. */
+        shadow = mirror_of(l, op->in.at[0]);
     } else if (role_of(l->p, op) == ROLE_ADDRESS) {
         shadow = repeat_on_mirrors(l, op, julia_owner(op) ? 2 : 1);
     } else if (op->code == LLVMFPExt || op->code == LLVMFPTrunc) {

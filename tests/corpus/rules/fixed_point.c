@@ -1,9 +1,7 @@
 // Fixed points against differences: a contraction that starts at its solution, with a scalar
 // argument, scratch memory and a boundary that the step leaves alone; and Newton's iteration.
-#include "check.h"
+#include "both_modes.h"
 
-void __enzyme_autodiff(void *, ...);
-double __enzyme_fwddiff(void *, ...);
 void __enzyme_fixed_point(void *, ...);
 extern int enzyme_fp_state, enzyme_fp_reduction;
 
@@ -63,25 +61,12 @@ static double roots(double *x)
     return product;
 }
 
-#define CHECK(f)                                                                                   \
-    do {                                                                                           \
-        double reverse[N] = {0}, forward[N];                                                       \
-        __enzyme_autodiff((void *)f, x, reverse);                                                  \
-        check_gradient(f, x, reverse, N);                                                          \
-        for (int k = 0; k < N; k++) {                                                              \
-            double unit[N] = {0};                                                                  \
-            unit[k] = 1;                                                                           \
-            forward[k] = __enzyme_fwddiff((void *)f, x, unit);                                     \
-        }                                                                                          \
-        check_gradient(f, x, forward, N);                                                          \
-    } while (0)
-
 int main(void)
 {
     double x[N], unused[N] = {0};
     check_fill(x, N, 0.5, 1.5, 1);
-    CHECK(field);
-    CHECK(roots);
+    CHECK_BOTH_MODES(field, x, N);
+    CHECK_BOTH_MODES(roots, x, N);
 
     steps = 0;
     field(x);
@@ -96,6 +81,6 @@ int main(void)
     steps = 0;
     field(x);
     check_close("steps from the solution", steps, 1, 0);
-    CHECK(field);
+    CHECK_BOTH_MODES(field, x, N);
     return 0;
 }

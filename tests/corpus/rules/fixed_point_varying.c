@@ -1,9 +1,7 @@
 // Fixed points whose steps are not all one map. Each solves z = x + sin(z') / 2, where z' is the
 // other element, from far away and from very near.
-#include "check.h"
+#include "both_modes.h"
 
-void __enzyme_autodiff(void *, ...);
-double __enzyme_fwddiff(void *, ...);
 void __enzyme_fixed_point(void *, ...);
 extern int enzyme_fp_state, enzyme_checkpoint_region;
 
@@ -68,24 +66,14 @@ SOLVER(by_memory)
 SOLVER(tests_first)
 SOLVER(lags)
 
-#define CHECK(f)                                                                                   \
-    do {                                                                                           \
-        double reverse[2] = {0}, units[] = {1, 0, 1};                                              \
-        double forward[] = {__enzyme_fwddiff((void *)f, x, units),                                 \
-                            __enzyme_fwddiff((void *)f, x, units + 1)};                            \
-        __enzyme_autodiff((void *)f, x, reverse);                                                  \
-        check_gradient(f, x, reverse, 2);                                                          \
-        check_gradient(f, x, forward, 2);                                                          \
-    } while (0)
-
 int main(void)
 {
     double x[] = {0.3, 0.8};
-    CHECK(solve_lags);
+    CHECK_BOTH_MODES(solve_lags, x, 2);
     for (int near = 0; near < 2; near++) {
-        CHECK(solve_by_counter);
-        CHECK(solve_by_memory);
-        CHECK(solve_tests_first);
+        CHECK_BOTH_MODES(solve_by_counter, x, 2);
+        CHECK_BOTH_MODES(solve_by_memory, x, 2);
+        CHECK_BOTH_MODES(solve_tests_first, x, 2);
         for (int i = 0; i < 100; i++)
             guess[i % 2] = image(guess, x, i % 2);
     }
