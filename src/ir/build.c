@@ -102,11 +102,22 @@ struct value *build_poison(struct builder *b, LLVMTypeRef type)
 
 struct value *build_splat(struct builder *b, struct value *x, LLVMTypeRef type)
 {
-    if (x->type == type)
-        return x;
-    if (x->constant)
+    if (x->type == type || ir_is_zero(x))
+        return x->type == type ? x : build_zero(b, type);
+    if (x->constant && llvm_scalar_type(x->type) == x->type)
         return splat(b, type, x->constant);
-    return build_shuffle(b, x, NULL, NEW_ARRAY(b->p->arena, int, llvm_lanes(type)), type);
+    int *mask = NEW_ARRAY(b->p->arena, int, llvm_lanes(type));
+    for (unsigned i = 0; i < llvm_lanes(type); i++)
+        mask[i] = (int)(i % llvm_lanes(x->type));
+    return build_shuffle(b, x, NULL, mask, type);
+}
+
+struct value *build_stretch(struct builder *b, struct value *x, unsigned lanes)
+{
+    int *mask = NEW_ARRAY(b->p->arena, int, lanes);
+    for (unsigned i = 0; i < lanes; i++)
+        mask[i] = (int)((uint64_t)i * llvm_lanes(x->type) / lanes);
+    return build_shuffle(b, x, NULL, mask, LLVMVectorType(llvm_scalar_type(x->type), lanes));
 }
 
 /* Doubles round as the target would; floats are rounded twice, which is exact for these. */
@@ -179,6 +190,8 @@ struct value *build_select(struct builder *b, struct value *condition, struct va
     int64_t known;
     if (ir_integer(condition, &known))
         return known ? x : y;
+    if (llvm_lanes(condition->type) > 1)
+        condition = build_stretch(b, condition, llvm_lanes(x->type));
     return x == y ? x : build_value(b, LLVMSelect, x->type, VALUES(condition, x, y));
 }
 

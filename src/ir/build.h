@@ -34,8 +34,10 @@ struct value *build_size(struct builder *b, uint64_t number);
 struct value *build_real(struct builder *b, LLVMTypeRef type, double number);
 struct value *build_zero(struct builder *b, LLVMTypeRef type);
 struct value *build_poison(struct builder *b, LLVMTypeRef type);
-/* A scalar in every lane of `type`. */
+/* A scalar in every lane of `type`, or a shorter vector over and over. */
 struct value *build_splat(struct builder *b, struct value *x, LLVMTypeRef type);
+/* Each lane as many times in a row as it takes to make `lanes`. */
+struct value *build_stretch(struct builder *b, struct value *x, unsigned lanes);
 
 struct value *build_binary(struct builder *b, unsigned code, struct value *x, struct value *y);
 struct value *build_negate(struct builder *b, struct value *x);
@@ -43,6 +45,7 @@ struct value *build_not(struct builder *b, struct value *x);
 /* `predicate` is an LLVMIntPredicate or an LLVMRealPredicate, as the operands' type requires. */
 struct value *build_compare(struct builder *b, unsigned predicate, struct value *x,
                             struct value *y);
+/* A vector of conditions is stretched over the values. */
 struct value *build_select(struct builder *b, struct value *condition, struct value *x,
                            struct value *y);
 struct value *build_cast(struct builder *b, unsigned code, struct value *x, LLVMTypeRef type);

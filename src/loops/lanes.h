@@ -5,7 +5,8 @@
 
 #include "loops/nest.h"
 
-enum { WIDEST_BLOCK = 64 };
+/* In iterations, and in bytes of one iteration's vector in vector mode. */
+enum { WIDEST_BLOCK = 64, WIDEST_TANGENT = 128 };
 
 /* What becomes of a value that the loop carries. */
 enum carriage {

@@ -10,6 +10,7 @@
  * cost of adding lanes up; twice as many if it has few values and there are 32 registers. Gains are
  * estimated speed-ups, below which LLVM does as well. */
 enum { JAM = 4, LONG_LOOP = 6, FEW_FLOATS = 8, ASSUMED_TRIPS = 8, CALL_COST = 12 };
+enum { TANGENT_REGISTERS = 4 }; /* for each linear value in vector mode */
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
@@ -38,17 +39,36 @@ static void find_privates(struct lanes *l)
     }
 }
 
-bool lanes_can_widen(const struct lanes *l, const struct op *op)
+/* In vector mode: a tangent, an adjoint or a factor of one. */
+static bool is_wide_tangent(const struct lanes *l, const struct op *op, LLVMTypeRef type)
 {
-    if (l->n->a->request->width > 1 && (op->linear || op->access.plane == PLANE_SHADOW))
-        return false;
-    bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
-    for (unsigned i = 0; varies && i < op->in.count + op->out.count; i++) {
-        LLVMTypeRef type = (i < op->in.count ? op->in.at[i] : op->out.at[i - op->in.count])->type;
-        if (llvm_scalar_type(type) != type || ir_bytes(l->n->p, type) > 8 ||
-            (llvm_is_pointer(type) && type != l->n->p->ptr))
+    return l->n->a->request->width > 1 && !l->skims && !op->verbatim && op->code != LLVMCall &&
+           op->code != LLVMInsertElement && op->code != LLVMExtractElement &&
+           op->code != LLVMBitCast && llvm_is_float(type) && llvm_lanes(type) > 1 &&
+           ir_bytes(l->n->p, llvm_scalar_type(type)) <= 8 &&
+           ir_bytes(l->n->p, type) <= WIDEST_TANGENT;
+}
+
+static bool has_lane_types(const struct lanes *l, const struct op *op)
+{
+    for (unsigned i = 0; i < op->in.count + op->out.count; i++) {
+        const struct value *value = i < op->in.count ? op->in.at[i] : op->out.at[i - op->in.count];
+        LLVMTypeRef type = value->type;
+        bool one_address = value == ir_address(op) && llvm_lanes(type) > 1 &&
+                           !lanes_vary(l, value) && !lanes_private(l, op);
+        if (!one_address && !is_wide_tangent(l, op, type) &&
+            (llvm_scalar_type(type) != type || ir_bytes(l->n->p, type) > 8 ||
+             (llvm_is_pointer(type) && type != l->n->p->ptr)))
             return false;
     }
+    return true;
+}
+
+bool lanes_can_widen(const struct lanes *l, const struct op *op)
+{
+    bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
+    if ((varies || (ir_address(op) && op->code != LLVMLoad)) && !has_lane_types(l, op))
+        return false;
     if (op->code == OP_LOOP)
         return !lanes_vary(l, op->in.at[0]) && !lanes_vary(l, op->arm[0]->yields.at[0]);
     if (op->code == OP_ABANDON)
@@ -91,9 +111,27 @@ static struct cost access_cost(const struct lanes *l, const struct op *op)
                          l->width * shared * (each + (lanes_diverge(l, op->region) ? 1.5 : 0.25))};
 }
 
+/* What fills registers already gains only where all iterations share it. */
+static struct cost wide_tangent_cost(const struct lanes *l, const struct op *op)
+{
+    double each = op->code == OP_ACCUMULATE ? 2 : op->code == OP_SHUFFLE ? 0.5 : 1;
+    if (!ir_address(op))
+        return (struct cost){each, lanes_any_varies(l, &op->in) ? each * l->width : each};
+    if (llvm_lanes(ir_address(op)->type) > 1)
+        each *= llvm_lanes(ir_address(op)->type) / 2.0;
+    bool shared = !lanes_private(l, op) && !lanes_vary(l, ir_address(op));
+    return (struct cost){each, !shared                ? each * l->width
+                               : op->code == LLVMLoad ? each
+                                                      : each + l->width / 2.0};
+}
+
 static struct cost op_cost(const struct lanes *l, const struct op *op)
 {
     double registers = (double)l->width / l->register_lanes;
+    if (ir_address(op)
+            ? is_wide_tangent(l, op, accessed_type(op))
+            : !op->arm[0] && op->out.count && is_wide_tangent(l, op, op->out.at[0]->type))
+        return wide_tangent_cost(l, op);
     if (ir_address(op))
         return access_cost(l, op);
     if (op->arm[0] || op->out.count != 1)
@@ -149,6 +187,13 @@ static void choose_tiers(struct lanes *l, bool nested)
             floats += op->region != l->body;
             widest = MAX(widest, ir_bytes(l->n->p, LAST(op->out)->type));
         }
+    if (widest > 8) {
+        l->width = l->register_lanes = 2;
+        while (2 * l->width * widest <= TANGENT_REGISTERS * bytes && l->width < bytes / 8)
+            l->width = l->register_lanes *= 2;
+        lanes_add_tier(l, (struct tier){l->width, l->width, l->width});
+        return;
+    }
     unsigned lanes = l->register_lanes = bytes / widest, half = lanes / 2;
     unsigned jammed =
         MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, WIDEST_BLOCK);
@@ -178,7 +223,7 @@ static const char *widening_objection(struct lanes *l)
         return "it is too short";
     struct cost cost = region_cost(l, l->body);
     l->gain = l->width * cost.scalar / cost.vector;
-    if (l->gain < (nested ? LEAST_OUTER_GAIN : LEAST_GAIN))
+    if (l->gain < (nested && l->n->a->request->width <= 1 ? LEAST_OUTER_GAIN : LEAST_GAIN))
         return "it would not be faster";
     return NULL;
 }

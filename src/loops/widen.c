@@ -1,6 +1,7 @@
 /* Builds the vector loop. A value that varies has a wide copy; if it is an integer or an address,
  * it has a copy for the first lane too, and what goes unused is dead code. An `if` that the lanes
- * disagree on runs each arm under a mask, if any lane takes it. */
+ * disagree on runs each arm under a mask, if any lane takes it. In vector mode a linear value is a
+ * vector already, and its wide copy has one such vector after another. */
 #include "loops/widener.h"
 
 #include "analysis/moves.h"
@@ -9,7 +10,7 @@ static void widen_region(struct widener *w, const struct region *from, struct re
 
 LLVMTypeRef wide_type(const struct widener *w, LLVMTypeRef type)
 {
-    return LLVMVectorType(type, w->l->width);
+    return LLVMVectorType(llvm_scalar_type(type), llvm_lanes(type) * w->l->width);
 }
 
 struct value *wide(struct widener *w, struct value *value)
@@ -20,7 +21,10 @@ struct value *wide(struct widener *w, struct value *value)
 
 struct value *lane_of(struct widener *w, struct value *vector, unsigned lane)
 {
-    return build_slice(&w->b, vector, (int)lane, llvm_scalar_type(vector->type));
+    unsigned count = llvm_lanes(vector->type) / w->l->width;
+    LLVMTypeRef scalar = llvm_scalar_type(vector->type);
+    return build_slice(&w->b, vector, (int)(lane * count),
+                       count > 1 ? LLVMVectorType(scalar, count) : scalar);
 }
 
 struct value *join_lanes(struct widener *w, struct value **parts, unsigned count)
@@ -39,7 +43,8 @@ struct value *join_lanes(struct widener *w, struct value **parts, unsigned count
 struct value *sum_of_lanes(struct widener *w, struct value *vector)
 {
     LLVMTypeRef scalar = llvm_scalar_type(vector->type);
-    for (unsigned half = llvm_lanes(vector->type) / 2; half; half /= 2) {
+    for (unsigned left = w->l->width; left > 1; left /= 2) {
+        unsigned half = llvm_lanes(vector->type) / 2;
         LLVMTypeRef type = half > 1 ? LLVMVectorType(scalar, half) : scalar;
         struct value *low = build_slice(&w->b, vector, 0, type);
         vector = build_binary(&w->b, LLVMFAdd, low, build_slice(&w->b, vector, (int)half, type));
@@ -123,6 +128,21 @@ static struct value *widen_call(struct widener *w, const struct op *op)
     return join_lanes(w, in, w->l->width);
 }
 
+static const int *widen_mask(struct widener *w, const struct op *shuffle)
+{
+    int count = (int)llvm_lanes(shuffle->out.at[0]->type), width = (int)w->l->width;
+    int first = (int)llvm_lanes(shuffle->in.at[0]->type),
+        second = (int)llvm_lanes(LAST(shuffle->in)->type);
+    int *mask = NEW_ARRAY(w->b.p->arena, int, count *width);
+    for (int i = 0; i < count * width; i++) {
+        int picked = shuffle->mask[i % count], lane = i / count;
+        mask[i] = picked < 0       ? -1
+                  : picked < first ? lane * first + picked
+                                   : width * first + lane * second + picked - first;
+    }
+    return mask;
+}
+
 static struct value *widen_pure(struct widener *w, const struct op *op)
 {
     LLVMTypeRef type = wide_type(w, op->out.at[0]->type);
@@ -136,8 +156,11 @@ static struct value *widen_pure(struct widener *w, const struct op *op)
     EACH(i, op->in)
         in[i] =
             either(w, op->in.at[i], i || op->code != LLVMSelect || lanes_vary(w->l, op->in.at[0]));
+    if (op->code == LLVMSelect && lanes_vary(w->l, op->in.at[0]))
+        in[0] = build_stretch(&w->b, in[0], llvm_lanes(type));
     struct op *copy = build_clone(&w->b, op);
     copy->in.at = in;
+    copy->mask = op->code == OP_SHUFFLE ? widen_mask(w, op) : NULL;
     copy->verbatim = false;
     copy->out.at[0]->type = type;
     return copy->out.at[0];

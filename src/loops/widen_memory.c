@@ -10,6 +10,7 @@ struct value *widened_access(struct widener *w, const struct op *op, unsigned co
                              struct value *value, struct value *address, LLVMTypeRef type,
                              struct value *mask)
 {
+    mask = mask ? build_stretch(&w->b, mask, llvm_lanes(value ? value->type : type)) : NULL;
     struct op *copy = build_clone(&w->b, op);
     copy->verbatim = false;
     copy->code = code;
@@ -30,10 +31,11 @@ static struct value *buffer_of(struct widener *w, const struct op *op)
     if (buffer)
         return buffer;
     struct builder b = build_before(w->b.p, w->loop);
+    uint64_t shadows = op->access.plane == PLANE_SHADOW ? MAX(1, w->l->n->a->request->width) : 1;
     struct value *bytes = build_binary(
         &b, LLVMMul,
         poly_build(&w->l->n->g, &b, allocation_bytes(w->l->n, op->access.object->allocation)),
-        build_size(&b, w->l->width));
+        build_size(&b, shadows * w->l->width));
     map_put(b.p->arena, &w->buffers, key, buffer = build_reserve(&b, bytes, BUFFER_ALIGN));
     if (op->access.plane == PLANE_SHADOW)
         build_segment(&b, OP_ZERO, buffer, NULL, bytes, (struct segment){0, 1, 1, NULL})->access =
@@ -108,7 +110,8 @@ static bool is_gathered(const struct widener *w, const struct cluster *cluster)
 {
     int64_t size;
     if (!cluster || !cluster->flat || cluster->touch.effects != EFFECT_ADD ||
-        cluster->members.count < 2 || !poly_is_number(cluster->slope, &size) ||
+        llvm_lanes(accessed_type(cluster->touch.op)) > 1 || cluster->members.count < 2 ||
+        !poly_is_number(cluster->slope, &size) ||
         cluster->high - cluster->low > size * (w->l->width + 1))
         return false;
     EACH(i, cluster->members) {

@@ -47,7 +47,7 @@ unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster)
         return 0;
     LLVMTypeRef type = accessed_type(cluster->touch.op);
     unsigned seen = 0, count = (unsigned)(slope / ir_bytes(l->n->p, type));
-    if (!llvm_is_float(type) || count > MOST_MEMBERS)
+    if (!llvm_is_float(type) || llvm_lanes(type) > 1 || count > MOST_MEMBERS)
         return 0;
     EACH(i, cluster->members) {
         const struct op *op = cluster->members.at[i];

@@ -2,7 +2,7 @@
  * the coordinates of a point, go together as one vector of two. */
 #include "loops/widener.h"
 
-enum { LOOK_AHEAD = 24, DEEPEST_ADDRESS = 10, SPARE_BYTES = 16 };
+enum { LOOK_AHEAD = 24, DEEPEST_ADDRESS = 10, SPARE_BYTES = WIDEST_TANGENT, SPARE_ALIGN = 16 };
 
 /* Nothing else in the loop touches what it does, but to read or to add as it does itself. */
 static bool may_move(const struct lanes *l, const struct op *op)
@@ -28,7 +28,8 @@ static int64_t step_to(const struct lanes *l, const struct op *op, const struct 
 
 static bool may_pair(const struct lanes *l, const struct op *op)
 {
-    return ir_address(op) && llvm_is_float(accessed_type(op)) && lanes_vary(l, ir_address(op)) &&
+    return ir_address(op) && llvm_is_float(accessed_type(op)) &&
+           llvm_lanes(accessed_type(op)) == 1 && lanes_vary(l, ir_address(op)) &&
            !map_get(&l->partners, op) && may_move(l, op) && !lanes_are_adjacent(l, op) &&
            !lanes_is_record(l, op);
 }
@@ -84,9 +85,9 @@ static struct value *spare_memory(struct widener *w)
     if (!w->spare) {
         struct builder b = build_at_start(w->b.p, w->b.region->function->body);
         w->spare = build_value(&b, LLVMAlloca, b.p->ptr, VALUES(build_size(&b, SPARE_BYTES)));
-        w->spare->def->align = SPARE_BYTES;
+        w->spare->def->align = SPARE_ALIGN;
         build_store(&b, build_zero(&b, LLVMVectorType(b.p->i8, SPARE_BYTES)), w->spare,
-                    SPARE_BYTES);
+                    SPARE_ALIGN);
     }
     return w->spare;
 }

@@ -29,10 +29,7 @@ struct value *vector_spread(struct widener *w, struct value *value)
     LLVMTypeRef type = vector_type(w, value->type);
     if (ir_is_zero(value) || ir_is_undefined(value))
         return build_zero(&w->b, type);
-    int *mask = NEW_ARRAY(w->p->arena, int, llvm_lanes(type));
-    for (unsigned i = 0; i < llvm_lanes(type); i++)
-        mask[i] = (int)(i / w->width);
-    return build_shuffle(&w->b, vector_current(w, value), NULL, mask, type);
+    return build_stretch(&w->b, vector_current(w, value), llvm_lanes(type));
 }
 
 static struct value *position(struct widener *w, unsigned element, struct value *lane)
@@ -152,10 +149,7 @@ static struct value *widen_condition(struct widener *w, struct value *condition,
         return vector_spread(w, condition);
     if (!vector_varies(w, condition))
         return condition;
-    int *mask = NEW_ARRAY(w->p->arena, int, llvm_lanes(type));
-    for (unsigned i = 0; i < llvm_lanes(type); i++)
-        mask[i] = (int)(i % w->width);
-    return build_shuffle(&w->b, vector_current(w, condition), NULL, mask, type);
+    return build_splat(&w->b, vector_current(w, condition), type);
 }
 
 static bool works_by_element(const struct widener *w, const struct op *op)
