@@ -116,10 +116,15 @@ static LLVMValueRef emit_scale(struct emitter *e, const struct op *op, LLVMValue
 {
     LLVMValueRef zero = LLVMConstNull(LLVMTypeOf(x)), factors[] = {by, x};
     bool masks = llvm_lanes(LLVMTypeOf(x)) > 1 && llvm_target_has(e->llvm, "+avx512vl");
-    if (op->guarded && masks && e->request->mode != MODE_TANGENT && !e->request->nested)
-        return LLVMBuildSelect(e->builder, LLVMBuildFCmp(e->builder, LLVMRealUNE, x, zero, ""),
+    if (op->guarded && masks && !e->request->nested) {
+        LLVMValueRef kept = LLVMBuildFCmp(e->builder, LLVMRealUNE, x, zero, "");
+        if (e->request->mode == MODE_TANGENT)
+            kept = LLVMBuildAnd(e->builder, kept,
+                                LLVMBuildFCmp(e->builder, LLVMRealUNE, by, zero, ""), "");
+        return LLVMBuildSelect(e->builder, kept,
                                with_flags(LLVMBuildFMul(e->builder, x, by, ""), LINEAR_FLAGS), zero,
                                "");
+    }
     for (unsigned i = 0; op->guarded && i < 1U + (e->request->mode == MODE_TANGENT); i++) {
         LLVMValueRef drop = is_zero(e, i ? by : x);
         if (e->request->nested) {

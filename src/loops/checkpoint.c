@@ -155,6 +155,21 @@ static const struct poly *tape_estimate(struct checkpoint *c, const struct regio
     return sum;
 }
 
+/* The shadows of what one step allocates stay on the tape, with all their lanes. */
+static const struct poly *with_shadows(struct checkpoint *c, const struct poly *sum)
+{
+    WALK(op, c->loop->arm[0]) {
+        const struct object *object = op->access.object;
+        if (!object || !object->needs_shadow || op->access.plane != PLANE_PRIMAL ||
+            (op->code != LLVMAlloca && !call_is(op, MODEL_ALLOCATE)))
+            continue;
+        const struct poly *bytes = allocation_bytes(c->n, op),
+                          *more = poly_add(&c->n->g, sum, MAX(1, c->n->a->request->width), bytes);
+        sum = more && nest_in_scope(c->n, bytes, c->loop) ? more : sum;
+    }
+    return sum;
+}
+
 /* Brings an allocation out of the ifs around it; a block that was not allocated has no bytes. */
 static void locate(struct checkpoint *c, struct block *block)
 {
@@ -296,7 +311,7 @@ static void consider(struct nest *n, struct op *loop)
     touch_list touches = {0};
     int64_t bytes;
     nest_touches(n, loop, &touches);
-    const struct poly *estimate = tape_estimate(&c, c.twin->arm[0]);
+    const struct poly *estimate = with_shadows(&c, tape_estimate(&c, c.twin->arm[0]));
     if (n->budget < 0 || !steps_through_time(&c, touches) ||
         (poly_is_number(poly_multiply(&n->g, estimate, poly_of(&n->g, loop->in.at[0])), &bytes) &&
          (uint64_t)bytes <= MIN(CACHED_BYTES, n->settings->tape_budget / 2)))

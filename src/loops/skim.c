@@ -35,7 +35,8 @@ static bool is_search(const struct lanes *l)
 {
     bool compares = false;
     for (unsigned i = 1; i < l->loop->in.count; i++)
-        if (!is_often_kept(l->body->params.at[i], l->body->yields.at[i]))
+        if (llvm_lanes(l->body->params.at[i]->type) > 1 ||
+            !is_often_kept(l->body->params.at[i], l->body->yields.at[i]))
             return false;
     EACH_OP(op, l->body) {
         if (op->code != LLVMLoad && (!ir_is_pure(op) || ir_may_trap(op) || ir_calls_library(op)))
