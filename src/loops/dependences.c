@@ -16,7 +16,7 @@ static bool conflict(const struct touch *x, const struct touch *y)
 {
     unsigned both = x->effects | y->effects;
     /* A slot of the tape is written once. */
-    if (both == EFFECT_WRITE && x->access.plane == PLANE_TAPE)
+    if ((both == EFFECT_WRITE && x->access.plane == PLANE_TAPE) || x->op->from_copy || y->op->from_copy)
         return false;
     /* What holds a shadow pointer is no adjoint. */
     if ((x->loads_pointer && y->effects == EFFECT_ADD) ||
@@ -129,14 +129,18 @@ static bool is_updated_in_turn(const struct lanes *l, const struct cluster *clus
     return steps_clear(cluster, poly_slope(&l->n->g, cluster->address, loop_index(inner->owner)));
 }
 
+/* Its value in the first iteration of the loop and of all that it holds. */
+static const struct poly *at_start(const struct lanes *l, const struct poly *x)
+{
+    for (struct value *atom; x && (atom = poly_atom_inside(x, l->body, NULL));)
+        x = poly_substitute(&l->n->g, x, atom, poly_number(&l->n->g, 0));
+    return x;
+}
+
 static bool start_together(struct lanes *l, const struct cluster *x, const struct cluster *y)
 {
-    struct algebra *g = &l->n->g;
-    const struct poly *gap = poly_add(g, x->address, -1, y->address);
     int64_t bytes;
-    for (struct value *atom; gap && (atom = poly_atom_inside(gap, l->body, NULL));)
-        gap = poly_substitute(g, gap, atom, poly_number(g, 0));
-    return poly_is_number(gap, &bytes);
+    return poly_is_number(at_start(l, poly_add(&l->n->g, x->address, -1, y->address)), &bytes);
 }
 
 /* False if the two are known to meet. */
@@ -216,10 +220,17 @@ static struct extent extent_of(struct lanes *l, struct builder *b, const struct 
         build_binary(b, LLVMAdd, rest.high, build_select(b, falls, zero, reach))};
 }
 
+/* Counted from where `origin` starts, so that a test does not change from row to row. */
 static struct extent bytes_of(struct lanes *l, struct builder *b, const struct cluster *cluster,
-                              bool whole)
+                              const struct cluster *origin, bool whole)
 {
-    struct extent starts = extent_of(l, b, cluster->address, whole);
+    const struct poly *start = at_start(l, origin->address);
+    const struct poly *relative = poly_add(&l->n->g, cluster->address, -1, start);
+    struct extent starts = extent_of(l, b, relative ? relative : cluster->address, whole);
+    if (!relative) {
+        struct value *base = poly_build(&l->n->g, b, start);
+        starts = (struct extent){build_binary(b, LLVMSub, starts.low, base), build_binary(b, LLVMSub, starts.high, base)};
+    }
     struct value *length = cluster->length ? poly_build(&l->n->g, b, cluster->length)
                                            : build_int(b, b->p->i64, cluster->high);
     return (struct extent){
@@ -231,9 +242,9 @@ static struct extent bytes_of(struct lanes *l, struct builder *b, const struct c
 static struct value *move_together(struct lanes *l, struct builder *b, const struct cluster *x,
                                    const struct cluster *y)
 {
-    struct extent first = bytes_of(l, b, x, false), second = bytes_of(l, b, y, false);
-    struct value *low = build_intrinsic(b, "llvm.umin", VALUES(first.low, second.low));
-    struct value *high = build_intrinsic(b, "llvm.umax", VALUES(first.high, second.high));
+    struct extent first = bytes_of(l, b, x, x, false), second = bytes_of(l, b, y, x, false);
+    struct value *low = build_intrinsic(b, "llvm.smin", VALUES(first.low, second.low));
+    struct value *high = build_intrinsic(b, "llvm.smax", VALUES(first.high, second.high));
     struct value *step = poly_build(&l->n->g, b, x->slope);
     step = build_select(b, is_negative(l, b, x->slope),
                         build_binary(b, LLVMSub, build_size(b, 0), step), step);
@@ -246,10 +257,10 @@ static struct value *are_apart(struct lanes *l, struct builder *b, const struct 
     int64_t gap;
     if (x == y)
         return move_together(l, b, x, y);
-    struct extent first = bytes_of(l, b, x, true), second = bytes_of(l, b, y, true);
+    struct extent first = bytes_of(l, b, x, x, true), second = bytes_of(l, b, y, x, true);
     struct value *apart =
-        build_binary(b, LLVMOr, build_compare(b, LLVMIntULE, first.high, second.low),
-                     build_compare(b, LLVMIntULE, second.high, first.low));
+        build_binary(b, LLVMOr, build_compare(b, LLVMIntSLE, first.high, second.low),
+                     build_compare(b, LLVMIntSLE, second.high, first.low));
     /* Vector loops put off accesses, so there two clusters may not meet even in one iteration. */
     bool together = l->jams && poly_differ_by(&l->n->g, x->slope, y->slope, &gap) && !gap;
     return together ? build_binary(b, LLVMOr, apart, move_together(l, b, x, y)) : apart;

@@ -44,7 +44,7 @@ bool lanes_are_adjacent(const struct lanes *l, const struct op *op)
     LLVMTypeRef type = accessed_type(op);
     /* Each iteration has a slot on the tape, whether it uses it or not. */
     const struct cluster *cluster = map_get(&l->cluster_of, op);
-    bool has_slot = op->access.plane == PLANE_TAPE && !op->from_range && cluster && cluster->flat;
+    bool has_slot = op->access.plane == PLANE_TAPE && !op->from_copy && cluster && cluster->flat;
     uint64_t bits = type == l->n->p->i1 ? 8 : LLVMSizeOfTypeInBits(l->n->p->layout, type);
     return (has_slot || !lanes_diverge(l, op->region)) && poly_is_number(slope_of(l, op), &step) &&
            step * 8 == (int64_t)bits;

@@ -72,6 +72,17 @@ static void vectorize_all(struct nest *n, bool outer)
     }
 }
 
+static void in_each_primal(struct nest *n, void (*transform)(struct nest *))
+{
+    EACH(i, n->p->functions) {
+        struct function *function = n->p->functions.at[i];
+        if (!function->active || function->forward)
+            continue;
+        nest_survey(n, function);
+        transform(n);
+    }
+}
+
 void loops_before_planning(struct activities *a, const struct settings *settings)
 {
     struct nest n = start(a, settings);
@@ -84,13 +95,17 @@ void loops_before_planning(struct activities *a, const struct settings *settings
         fuse_loops(&n);
         plan_link_twins(n.p);
         nest_survey(&n, entry);
-        checkpoint_loops(&n);
-    }
-    if (a->request->mode == MODE_GRADIENT) {
-        nest_survey(&n, entry);
         vectorize_loops(&n, entry->body, true);
+        ir_simplify(n.p, entry);
     } else if (a->request->mode == MODE_TANGENT) {
         vectorize_all(&n, true);
+    }
+    if (!a->request->nested)
+        in_each_primal(&n, tabulate_invariants);
+    if (a->request->mode == MODE_GRADIENT) {
+        plan_link_twins(n.p);
+        nest_survey(&n, entry);
+        checkpoint_loops(&n);
     }
     pin_loads(a->p, false);
     if (a->request->mode != MODE_SPLIT)
@@ -101,12 +116,7 @@ void loops_before_planning(struct activities *a, const struct settings *settings
 void loops_offer_ranges(struct activities *a)
 {
     struct nest n = start(a, NULL);
-    EACH(i, a->p->functions) {
-        if (!a->p->functions.at[i]->active || a->p->functions.at[i]->forward)
-            continue;
-        nest_survey(&n, a->p->functions.at[i]);
-        offer_ranges(&n);
-    }
+    in_each_primal(&n, offer_ranges);
     arena_release(&n.arena);
 }
 

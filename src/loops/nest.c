@@ -155,6 +155,37 @@ bool touch_may_clobber(const struct touch *write, const struct touch *read)
            (write->op->code != LLVMStore || !written || !wanted || written == wanted);
 }
 
+bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop, op_list loads)
+{
+    touch_list *touches = map_get(&known->by_loop, loop);
+    if (!touches) {
+        map_put(&n->arena, &known->by_loop, loop, touches = NEW(&n->arena, touch_list));
+        nest_touches(n, loop, touches);
+    }
+    for (unsigned i = 0; i < touches->count && --n->budget >= 0; i++) {
+        const struct touch *write = &touches->at[i];
+        if (write->effects & EFFECT_UNKNOWN)
+            return true;
+        if (write->effects == EFFECT_READ || write->access.plane == PLANE_TAPE)
+            continue;
+        n->budget -= loads.count;
+        EACH(j, loads) {
+            struct touch read = {.op = loads.at[j], .access = loads.at[j]->access};
+            if (touches_may_overlap(write, &read) && touch_may_clobber(write, &read))
+                return true;
+        }
+    }
+    return n->budget < 0;
+}
+
+struct op *nest_loop_around(const struct op *op)
+{
+    const struct region *region = op->region;
+    while (region->owner && !ir_is_loop_body(region))
+        region = ir_parent(region);
+    return region->owner;
+}
+
 bool nest_afford(struct nest *n, const struct region *region)
 {
     WALK(op, region)

@@ -51,6 +51,15 @@ void nest_touches(struct nest *n, const struct op *op, touch_list *touches);
 bool touches_may_overlap(const struct touch *x, const struct touch *y);
 /* The same for a write and a read of the primal's, whose types may tell them apart. */
 bool touch_may_clobber(const struct touch *write, const struct touch *read);
+/* Remembers what the loops asked about do to memory. */
+struct loop_writes {
+    struct map by_loop;
+};
+
+/* Whether the loop may change what one of the loads reads, or has effects that are not known. */
+bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop, op_list loads);
+/* NULL outside loops. */
+struct op *nest_loop_around(const struct op *op);
 /* Counts the operations in a region against the budget; false once that is spent. */
 bool nest_afford(struct nest *n, const struct region *region);
 void nest_remark(struct nest *n, struct region *body, const char *text);
@@ -100,6 +109,7 @@ void sink_tangents(struct nest *n);
 void take_seeds_early(struct nest *n);
 void sink_last_stores(struct nest *n);
 void fuse_loops(struct nest *n);
+void tabulate_invariants(struct nest *n);
 void offer_ranges(struct nest *n);
 void checkpoint_loops(struct nest *n);
 void add_undo_logs(struct nest *n);

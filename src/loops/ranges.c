@@ -18,32 +18,8 @@ struct group {
 
 struct finder {
     struct nest *n;
-    struct map writes; /* loop -> touch_list */
+    struct loop_writes writes;
 };
-
-static bool is_written_in(struct finder *f, const struct op *loop, const struct group *group)
-{
-    struct nest *n = f->n;
-    touch_list *touches = map_get(&f->writes, loop);
-    if (!touches) {
-        map_put(&n->arena, &f->writes, loop, touches = NEW(&n->arena, touch_list));
-        nest_touches(n, loop, touches);
-    }
-    n->budget -= (int64_t)touches->count * group->loads.count;
-    for (unsigned i = 0; i < touches->count && n->budget >= 0; i++) {
-        const struct touch *write = &touches->at[i];
-        if (write->effects & EFFECT_UNKNOWN)
-            return true;
-        if (write->effects == EFFECT_READ || write->access.plane == PLANE_SHADOW ||
-            write->access.plane == PLANE_TAPE)
-            continue;
-        EACH(j, group->loads)
-            if (touch_may_clobber(write, &(struct touch){.op = group->loads.at[j],
-                                                         .access = group->loads.at[j]->access}))
-                return true;
-    }
-    return n->budget < 0;
-}
 
 enum motion { STAYS, FOLLOWS_COUNTER, UNKNOWN };
 
@@ -71,14 +47,6 @@ static uint64_t trips_of(const struct op *loop)
                                                                : ASSUMED_TRIPS;
 }
 
-static struct op *loop_around(const struct op *op)
-{
-    const struct region *region = op->region;
-    while (region->owner && !ir_is_loop_body(region))
-        region = ir_parent(region);
-    return region->owner;
-}
-
 /* The outermost loop whose iterations come back to the same elements. Rows that do not adjoin
  * leave holes in the copy, which is borne only once in a request. */
 static void choose_outer(struct finder *f, struct group *group)
@@ -89,11 +57,11 @@ static void choose_outer(struct finder *f, struct group *group)
         poly_add(g, poly_number(g, 0), group->step, poly_of(g, group->inner->in.at[0]));
     uint64_t steps = group->steps;
     bool dense = true;
-    for (struct op *loop = loop_around(group->inner); loop && loop->arm[0]->undone_by;
-         loop = loop_around(loop)) {
+    for (struct op *loop = nest_loop_around(group->inner); loop && loop->arm[0]->undone_by;
+         loop = nest_loop_around(loop)) {
         enum motion motion = motion_of(f->n, address, loop, DEEPEST_INDEX);
         if (motion == UNKNOWN || motion_of(f->n, ir_base(address), loop, 0) != STAYS ||
-            is_written_in(f, loop, group))
+            loop_may_clobber(f->n, &f->writes, loop, group->loads))
             return;
         const struct poly *slope = poly_slope(g, group->address, loop_index(loop));
         int64_t shift, gap;
@@ -213,7 +181,7 @@ static void consider(struct finder *f, const struct op *loop)
             count += start_group(f->n, &groups[count], op);
     }
     for (struct group *group = groups; group < groups + count; group++) {
-        if (is_written_in(f, loop, group))
+        if (loop_may_clobber(f->n, &f->writes, loop, group->loads))
             continue;
         choose_outer(f, group);
         if (group->outer != loop || group->high - group->low > llabs(group->step))

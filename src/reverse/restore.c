@@ -65,7 +65,7 @@ static struct value *rebuild(struct restorer *r, struct value *value)
                                            build_reinterpret(&b, operands[0], r->p->i64));
         struct value *element = build_load(&b, value->type, place, 1);
         element->def->access.plane = PLANE_TAPE;
-        element->def->from_range = true;
+        element->def->from_copy = true;
         return element;
     }
     struct op *copy = build_clone(&b, op);
