@@ -10,6 +10,7 @@
 #include "prepare/prepare.h"
 
 #include <ctype.h>
+#include <string.h>
 
 const struct model *call_model(const struct op *call)
 {
@@ -89,6 +90,13 @@ bool call_may_write_through(const struct op *call, unsigned operand)
 
 bool call_may_read_globals(const struct op *call)
 {
+    /* Assembly must declare that it reads any memory but its operands. */
+    LLVMValueRef assembly =
+        call->verbatim ? LLVMIsAInlineAsm(LLVMGetCalledValue(call->source)) : NULL;
+    size_t length;
+    const char *constraints = assembly ? LLVMGetInlineAsmConstraintString(assembly, &length) : NULL;
+    if (assembly && !memmem(constraints, length, "~{memory}", strlen("~{memory}")))
+        return false;
     return effects(call) & 0xc0;
 }
 

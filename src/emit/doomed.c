@@ -64,6 +64,11 @@ static LLVMValueRef translate(struct emitter *e, LLVMValueRef operand, LLVMValue
 static void finish(struct emitter *e, LLVMValueRef source)
 {
     LLVMValueRef copy = map_get(&e->doomed, source);
+    /* A variable may have moved to the tape, where it can have no such marker. */
+    if (llvm_is_lifetime_marker(source)) {
+        LLVMInstructionEraseFromParent(copy);
+        return;
+    }
     if (!LLVMIsAPHINode(source)) {
         for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(source); i++)
             LLVMSetOperand(copy, i, translate(e, LLVMGetOperand(source, i), copy));

@@ -99,7 +99,7 @@ struct op {
                         write where it adds zero, and that transpose */
     bool added;      /* in vector mode, it is for shadows alone; see vector/vector.h */
     bool reloadable; /* a load that the reverse sweep may repeat */
-    bool from_copy; /* a load from a range_copy or a table, which were filled before its loop */
+    bool from_copy;  /* a load from a range_copy or a table, which were filled before its loop */
     bool after_free; /* but only if its block is kept from being freed */
     bool exact;  /* a division with no remainder, or narrow integer arithmetic whose result, if not
                     its parts, never wraps */

@@ -16,7 +16,8 @@ static bool conflict(const struct touch *x, const struct touch *y)
 {
     unsigned both = x->effects | y->effects;
     /* A slot of the tape is written once. */
-    if ((both == EFFECT_WRITE && x->access.plane == PLANE_TAPE) || x->op->from_copy || y->op->from_copy)
+    if ((both == EFFECT_WRITE && x->access.plane == PLANE_TAPE) || x->op->from_copy ||
+        y->op->from_copy)
         return false;
     /* What holds a shadow pointer is no adjoint. */
     if ((x->loads_pointer && y->effects == EFFECT_ADD) ||
@@ -229,7 +230,8 @@ static struct extent bytes_of(struct lanes *l, struct builder *b, const struct c
     struct extent starts = extent_of(l, b, relative ? relative : cluster->address, whole);
     if (!relative) {
         struct value *base = poly_build(&l->n->g, b, start);
-        starts = (struct extent){build_binary(b, LLVMSub, starts.low, base), build_binary(b, LLVMSub, starts.high, base)};
+        starts = (struct extent){build_binary(b, LLVMSub, starts.low, base),
+                                 build_binary(b, LLVMSub, starts.high, base)};
     }
     struct value *length = cluster->length ? poly_build(&l->n->g, b, cluster->length)
                                            : build_int(b, b->p->i64, cluster->high);

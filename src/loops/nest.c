@@ -155,7 +155,8 @@ bool touch_may_clobber(const struct touch *write, const struct touch *read)
            (write->op->code != LLVMStore || !written || !wanted || written == wanted);
 }
 
-bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop, op_list loads)
+bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop,
+                      op_list loads)
 {
     touch_list *touches = map_get(&known->by_loop, loop);
     if (!touches) {

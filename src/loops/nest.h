@@ -57,7 +57,8 @@ struct loop_writes {
 };
 
 /* Whether the loop may change what one of the loads reads, or has effects that are not known. */
-bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop, op_list loads);
+bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop,
+                      op_list loads);
 /* NULL outside loops. */
 struct op *nest_loop_around(const struct op *op);
 /* Counts the operations in a region against the budget; false once that is spent. */

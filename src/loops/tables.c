@@ -135,7 +135,8 @@ static struct value *offset_in_table(struct tabulator *t, const struct path *pat
     for (unsigned i = 0; i < path->count; i++)
         if (is_dimension(t, path->regions[i]))
             index = build_binary(
-                b, LLVMAdd, build_binary(b, LLVMMul, index, copied(c, path->regions[i]->owner->in.at[0])),
+                b, LLVMAdd,
+                build_binary(b, LLVMMul, index, copied(c, path->regions[i]->owner->in.at[0])),
                 copied(c, path->regions[i]->params.at[0]));
     return build_binary(b, LLVMMul, index, build_size(b, bytes));
 }
@@ -160,7 +161,8 @@ static struct value *fill_table(struct tabulator *t, const struct path *path, st
     struct value *table = build_reserve(&b, size, 64);
     for (unsigned i = 0; i < path->count; i++)
         if (is_dimension(t, path->regions[i])) {
-            b = build_at_end(&b, build_loop(&b, copied(&c, path->regions[i]->owner->in.at[0]))->arm[0]);
+            b = build_at_end(&b,
+                             build_loop(&b, copied(&c, path->regions[i]->owner->in.at[0]))->arm[0]);
             map_put(p->arena, &c.copies, path->regions[i]->params.at[0], b.region->params.at[0]);
         }
     struct value *element = again(t, &c, &b, value);
@@ -201,7 +203,8 @@ static void tabulate(struct tabulator *t, struct op *op)
     element->def->out.at[0] = value;
     value->def = element->def;
     ir_remove(op);
-    nest_remark(t->n, nest_loop_around(op)->arm[0], "what is the same each time round is kept in a table");
+    nest_remark(t->n, nest_loop_around(op)->arm[0],
+                "what is the same each time round is kept in a table");
 }
 
 /* The outermost loop that will do. */
@@ -211,7 +214,8 @@ static struct op *choose_outer(struct tabulator *t, struct op *op)
     if (op->region->loop_depth < 2 || op->region->depth >= DEEPEST_NEST || op->linear ||
         op->arm[0] || op->out.count != 1 || !llvm_is_float(op->out.at[0]->type))
         return NULL;
-    for (struct op *loop = nest_loop_around(nest_loop_around(op)); loop; loop = nest_loop_around(loop))
+    for (struct op *loop = nest_loop_around(nest_loop_around(op)); loop;
+         loop = nest_loop_around(loop))
         if (suits(t, op, loop))
             best = loop;
     return best && suits(t, op, best) ? best : NULL;
@@ -234,7 +238,8 @@ static void visit(struct tabulator *t, struct region *region, bool reverse)
             if (op->arm[i])
                 visit(t, op->arm[i], reverse);
         if (!reverse && (ir_is_pure(op) || op->code == LLVMLoad)) {
-            if (op->out.count == 1 && llvm_is_float(op->out.at[0]->type) && !map_get(&t->used, op->out.at[0]))
+            if (op->out.count == 1 && llvm_is_float(op->out.at[0]->type) &&
+                !map_get(&t->used, op->out.at[0]))
                 continue;
             if (t->n->budget >= 0 && choose_outer(t, op)) {
                 tabulate(t, op);

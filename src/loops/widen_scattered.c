@@ -81,7 +81,8 @@ struct value *lane_address(struct widener *w, const struct op *op, unsigned lane
     if (!cluster || !lane)
         return in_lane(w, ir_address(op), lane, DEEPEST_ADDRESS);
     struct builder before = build_before(w->b.p, w->loop);
-    struct value *distance = poly_build(&w->l->n->g, &before, poly_add(&w->l->n->g, &(struct poly){0}, lane, cluster->slope));
+    struct value *distance = poly_build(
+        &w->l->n->g, &before, poly_add(&w->l->n->g, &(struct poly){0}, lane, cluster->slope));
     return build_offset(&w->b, lane_address(w, op, 0), distance);
 }
 

@@ -62,12 +62,6 @@ static LLVMValueRef strip_casts(LLVMValueRef value)
     return value;
 }
 
-static bool is_lifetime_marker(LLVMValueRef user)
-{
-    LLVMValueRef callee = llvm_is_call(user) ? llvm_callee(user) : NULL;
-    return callee && !strncmp(llvm_name(callee), "llvm.lifetime.", strlen("llvm.lifetime."));
-}
-
 /* Lists what is stored at the address; false if anything else could write there. */
 static bool collect_stores(struct arena *arena, LLVMValueRef address, value_list *stored)
 {
@@ -75,8 +69,9 @@ static bool collect_stores(struct arena *arena, LLVMValueRef address, value_list
         LLVMValueRef user = LLVMGetUser(use);
         if (LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != address)
             PUSH(arena, *stored, LLVMGetOperand(user, 0));
-        else if (cast_source(user) == address ? !collect_stores(arena, user, stored)
-                                              : !LLVMIsALoadInst(user) && !is_lifetime_marker(user))
+        else if (cast_source(user) == address
+                     ? !collect_stores(arena, user, stored)
+                     : !LLVMIsALoadInst(user) && !llvm_is_lifetime_marker(user))
             return false;
     }
     return true;

@@ -26,6 +26,12 @@ LLVMValueRef llvm_callee(LLVMValueRef call)
     return LLVMIsAFunction(callee);
 }
 
+bool llvm_is_lifetime_marker(LLVMValueRef value)
+{
+    LLVMValueRef callee = llvm_is_call(value) ? llvm_callee(value) : NULL;
+    return callee && !strncmp(llvm_name(callee), "llvm.lifetime.", strlen("llvm.lifetime."));
+}
+
 LLVMValueRef llvm_base_global(LLVMValueRef constant)
 {
     while (LLVMIsAGlobalAlias(constant) ||

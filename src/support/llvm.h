@@ -23,6 +23,7 @@ const char *llvm_name(LLVMValueRef value);
 bool llvm_is_call(LLVMValueRef value);
 /* The function that a call or invoke names, through aliases; NULL if it is indirect. */
 LLVMValueRef llvm_callee(LLVMValueRef call);
+bool llvm_is_lifetime_marker(LLVMValueRef value);
 /* The global that a constant is an address in, or NULL. */
 LLVMValueRef llvm_base_global(LLVMValueRef constant);
 /* What the constant indices of a getelementptr add to its address. */
