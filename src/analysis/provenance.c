@@ -20,15 +20,12 @@ static bool is_only_compared(LLVMValueRef value, unsigned depth)
     return true;
 }
 
-/* What some byte of the object carries, or is wanted as. */
-static struct cell facts_of(const struct object *object)
+static bool carries_floats(const struct object *object)
 {
-    struct cell all = {0};
-    for (unsigned i = 0; object && i < object->cells.count; i++) {
-        all.carries |= object->cells.at[i]->carries;
-        all.wanted |= object->cells.at[i]->wanted & cell_kinds(object->cells.at[i]);
-    }
-    return all;
+    EACH(i, object->cells)
+        if (object->cells.at[i]->carries & KIND_REAL)
+            return true;
+    return false;
 }
 
 static struct object *target_of(struct activities *a, struct value *address)
@@ -50,7 +47,7 @@ bool provenance_links_blocks(struct activities *a, const struct op *op)
         return false;
     struct object *x = target_of(a, op->in.at[0]), *y = target_of(a, op->in.at[1]);
     return x != y && (!x->reach || !y->reach) && x->cells.count && y->cells.count &&
-           (facts_of(x).carries | facts_of(y).carries) & KIND_REAL;
+           (carries_floats(x) || carries_floats(y));
 }
 
 static struct value *pointer_base(struct value *address)
@@ -106,23 +103,30 @@ static void include(struct slice *s, struct cell *cell)
         PUSH(s->a->p->arena, s->work, cell);
 }
 
+static bool is_needed_address(struct activities *a, struct value *address)
+{
+    struct object *target = target_of(a, address);
+    struct cell *first = target ? place_cell(types_pointee(a->t, address)) : NULL;
+    return target &&
+           (target->needs_shadow || (first && first->wanted & cell_kinds(first) & KIND_REAL));
+}
+
+/* An operand of integer arithmetic that is typed as an address has a mirror of its own. */
 static void slice_op(struct slice *s, const struct op *op)
 {
     struct activities *a = s->a;
-    bool arithmetic = is_integer_arithmetic(op);
-    if (!arithmetic && op->code != LLVMGetElementPtr)
+    if (op->code == LLVMGetElementPtr &&
+        (is_needed_address(a, op->in.at[0]) || is_needed_address(a, op->out.at[0])))
+        for (unsigned i = 1; i < op->in.count; i++)
+            include(s, value_cell(a, op->in.at[i], 0));
+    if (!is_integer_arithmetic(op) ||
+        (op->code == LLVMMul && !op->in.at[0]->constant && !op->in.at[1]->constant))
         return;
-    struct cell *result = value_cell(a, op->out.at[0], 0);
-    struct cell memory = facts_of(cell_target(result));
-    bool scales = op->code == LLVMMul && !op->in.at[0]->constant && !op->in.at[1]->constant;
     EACH(i, op->in) {
         struct cell *operand = value_cell(a, op->in.at[i], 0);
-        if (op->in.at[i]->constant || cell_target(operand))
-            continue;
-        if (memory.wanted & (KIND_REAL | KIND_POINTER))
+        add_source(s, operand, value_cell(a, op->out.at[0], 0));
+        if (!cell_target(operand) && is_needed_address(a, op->out.at[0]))
             include(s, operand);
-        else if (arithmetic && !scales)
-            add_source(s, operand, result);
     }
 }
 
@@ -151,8 +155,7 @@ void provenance_find_distances(struct activities *a,
     EACH(i, a->p->functions)
         WALK(op, a->p->functions.at[i]->body)
             if (keeps_distance(a, op) && !is_within_block(a, op) &&
-                activity_carried(a, op->in.at[0]) & KIND_POINTER &&
-                !(types_kinds(a->t, op->out.at[0]) & KIND_POINTER))
+                activity_carried(a, op->in.at[0]) & KIND_POINTER)
                 PUSH(a->p->arena, candidates, op);
     struct map offsets = candidates.count ? find_offsets(a) : (struct map){0};
     EACH(i, candidates) {
@@ -207,8 +210,7 @@ static bool has_origin(const struct origins *origins, const struct object *objec
 static struct value *float_address(struct activities *a, struct op *op)
 {
     struct value *address = op->code == LLVMLoad ? op->in.at[0] : written_address(op);
-    if (is_memory_copy(op) && facts_of(types_pointee(a->t, op->in.at[1]).object).wanted & KIND_REAL)
-        return op->in.at[1];
+    address = is_memory_copy(op) ? op->in.at[1] : address;
     struct cell *cell = address ? place_cell(types_pointee(a->t, address)) : NULL;
     bool matters = op->code != LLVMLoad || value_cell(a, op->out.at[0], 0)->wanted & KIND_REAL;
     return cell_kinds(cell) & KIND_REAL && matters ? address : NULL;

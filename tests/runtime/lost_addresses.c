@@ -24,11 +24,12 @@ struct node {
     double value;
 };
 
+// The blocks are 48 bytes apart, and their shadows, which are aligned, 64.
 static double linked(double *x)
 {
     struct node *head = NULL;
     for (int i = 0; i < count; i++) {
-        struct node *node = malloc(sizeof *node + 100 * i);
+        struct node *node = malloc(sizeof *node + 24);
         *node = (struct node){head ? (char *)head - (char *)node : 0, x[i]};
         head = node;
     }
