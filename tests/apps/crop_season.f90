@@ -96,24 +96,8 @@ subroutine drain(n, water, flux, rain)
 end subroutine
 
 program main
-  use canopy
+  use canopy, model => harvest
   implicit none
-  interface
-    subroutine autodiff(f, x, dx) bind(c, name='__enzyme_autodiff')
-      import
-      type(c_funptr), value :: f
-      real(wp) :: x(*), dx(*)
-    end subroutine
-  end interface
-  real(wp), parameter :: step = 1e-6_wp
-  real(wp) :: x(inputs) = [0.5_wp, 0.04_wp, 0.6_wp, 0.7_wp, 1.5_wp], dx(inputs) = 0
-  real(wp) :: move(inputs), want
-  integer :: i
-  call autodiff(c_funloc(harvest), x, dx)
-  do i = 1, inputs
-    move = 0
-    move(i) = step
-    want = (harvest(x + move) - harvest(x - move)) / (2 * step)
-    if (.not. abs(dx(i) - want) <= 1e-6_wp * (1 + abs(want))) error stop 'wrong gradient'
-  end do
+  real(wp) :: x(inputs) = [0.5_wp, 0.04_wp, 0.6_wp, 0.7_wp, 1.5_wp]
+  include 'check_model.inc'
 end program

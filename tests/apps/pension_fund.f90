@@ -109,24 +109,8 @@ contains
 end module
 
 program main
-  use fund
+  use fund, model => liability
   implicit none
-  interface
-    subroutine autodiff(f, x, dx) bind(c, name='__enzyme_autodiff')
-      import
-      type(c_funptr), value :: f
-      real(wp) :: x(*), dx(*)
-    end subroutine
-  end interface
-  real(wp), parameter :: step = 1e-6_wp
-  real(wp) :: x(inputs) = [0.87_wp, 0.1_wp, 0.035_wp, 0.02_wp, 3.2_wp], dx(inputs) = 0
-  real(wp) :: move(inputs), want
-  integer :: i
-  call autodiff(c_funloc(liability), x, dx)
-  do i = 1, inputs
-    move = 0
-    move(i) = step
-    want = (liability(x + move) - liability(x - move)) / (2 * step)
-    if (.not. abs(dx(i) - want) <= 1e-6_wp * (1 + abs(want))) error stop 'wrong gradient'
-  end do
+  real(wp) :: x(inputs) = [0.87_wp, 0.1_wp, 0.035_wp, 0.02_wp, 3.2_wp]
+  include 'check_model.inc'
 end program

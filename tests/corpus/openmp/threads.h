@@ -1,21 +1,10 @@
 /* Holds both modes against finite differences of the primal on one thread. ROUNDS in the
  * environment repeats each derivative. */
-#include "check.h"
+#include "both_modes.h"
 #include <omp.h>
 
 enum { N = 48 };
 static volatile int count = N;
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-void __enzyme_autodiff(void *, ...);
-double __enzyme_fwddiff(void *, ...);
-#ifdef __cplusplus
-}
-#endif
-
-typedef double derivative(double *x, double *dx);
 
 static inline void check_threads(const char *name, double (*f)(double *), derivative *gradient,
                                  derivative *tangent)
@@ -43,16 +32,7 @@ static inline void check_threads(const char *name, double (*f)(double *), deriva
 
 /* Defines `double name(double *x)`, whose body follows, and check_name(). */
 #define CASE(name)                                                                                 \
-    static double name(double *x);                                                                 \
-    static double name##_gradient(double *x, double *dx)                                           \
-    {                                                                                              \
-        __enzyme_autodiff((void *)name, enzyme_dup, x, dx);                                        \
-        return 0;                                                                                  \
-    }                                                                                              \
-    static double name##_tangent(double *x, double *dx)                                            \
-    {                                                                                              \
-        return __enzyme_fwddiff((void *)name, enzyme_dup, x, dx);                                  \
-    }                                                                                              \
+    DERIVATIVES(name)                                                                              \
     static void check_##name(void)                                                                 \
     {                                                                                              \
         check_threads(#name, name, name##_gradient, name##_tangent);                               \

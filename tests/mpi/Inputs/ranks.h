@@ -1,22 +1,11 @@
 /* Each rank has N inputs and a result of its own. Its gradient is that of the sum of all results,
  * and is held against finite differences of a serial program that computes that sum. */
-#include "check.h"
+#include "both_modes.h"
 #include <mpi.h>
 
 enum { N = 4, MOST = 4 };
 static int rank, size;
 #define WORLD MPI_COMM_WORLD
-
-#ifdef __cplusplus
-extern "C" {
-#endif
-void __enzyme_autodiff(void *, ...);
-double __enzyme_fwddiff(void *, ...);
-#ifdef __cplusplus
-}
-#endif
-
-typedef double derivative(double *x, double *dx);
 
 static void check_ranks(const char *name, double (*serial)(double *), derivative *gradient,
                         derivative *tangent)
@@ -48,22 +37,13 @@ static double score(const double *y, int count, int whose)
 /* Defines `double name(double *x)`, whose body follows, and check_name(). Before it must come
  * name_on(all, r), the result of rank r from the inputs of all ranks. */
 #define CASE(name)                                                                                 \
-    static double name(double *x);                                                                 \
+    DERIVATIVES(name)                                                                              \
     static double name##_serial(double *all)                                                       \
     {                                                                                              \
         double sum = 0;                                                                            \
         for (int r = 0; r < size; r++)                                                             \
             sum += name##_on((double (*)[N])all, r);                                               \
         return sum;                                                                                \
-    }                                                                                              \
-    static double name##_gradient(double *x, double *dx)                                           \
-    {                                                                                              \
-        __enzyme_autodiff((void *)name, enzyme_dup, x, dx);                                        \
-        return 0;                                                                                  \
-    }                                                                                              \
-    static double name##_tangent(double *x, double *dx)                                            \
-    {                                                                                              \
-        return __enzyme_fwddiff((void *)name, enzyme_dup, x, dx);                                  \
     }                                                                                              \
     static void check_##name(void)                                                                 \
     {                                                                                              \
