@@ -57,8 +57,27 @@ static void grow_bounds(LLVMValueRef iter)
     LLVMDisposeBuilder(builder);
 }
 
+/* A request that is still to be answered may be in a function whose address is taken, and which an
+ * indirect call is therefore guessed to reach. */
+static void drop_requesters(struct scratch *s)
+{
+    VEC(LLVMValueRef) requesters = {0};
+    EACH_FUNCTION(function, s->module)
+        if (LLVMIsDeclaration(function) && mark_is_request(function))
+            EACH_USE(use, function)
+                if (llvm_is_call(LLVMGetUser(use)))
+                    PUSH(s->arena, requesters, llvm_function_of(LLVMGetUser(use)));
+    EACH(i, requesters) {
+        if (!LLVMIsDeclaration(requesters.at[i]))
+            prepare_drop_body(requesters.at[i]);
+        LLVMSetComdat(requesters.at[i], NULL);
+        LLVMSetLinkage(requesters.at[i], LLVMExternalLinkage);
+    }
+}
+
 void prepare_registered(struct scratch *s, const char *rule)
 {
+    drop_requesters(s);
     EACH_FUNCTION(function, s->module) {
         LLVMValueRef instead = mark_target(function, MARK_INSTEAD);
         if (!mark_of(function, MARK_INACTIVE) && mark_of(function, rule))

@@ -1,5 +1,6 @@
 #include "request/marks.h"
 
+#include "request/vocabulary.h"
 #include "support/llvm.h"
 
 #include <string.h>
@@ -48,6 +49,11 @@ LLVMValueRef mark_target(LLVMValueRef function, const char *key)
 bool mark_overrides(LLVMValueRef function)
 {
     return mark_of(function, MARK_INACTIVE) || mark_of(function, MARK_RULED);
+}
+
+bool mark_is_request(LLVMValueRef function)
+{
+    return entry_of(function);
 }
 
 const char *mark_of_rule(const struct request *request)

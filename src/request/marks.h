@@ -52,6 +52,8 @@ void mark_remove(LLVMValueRef function, const char *key);
 LLVMValueRef mark_target(LLVMValueRef function, const char *key);
 /* Whether a registration replaces what adcc knows of the function by its name. */
 bool mark_overrides(LLVMValueRef function);
+/* Whether calls of the function ask for derivatives. */
+bool mark_is_request(LLVMValueRef function);
 /* The mark of the rule that serves the request. */
 const char *mark_of_rule(const struct request *request);
 /* A new declaration through which derivatives call the function itself, whatever it is marked with.
