@@ -64,10 +64,20 @@ static bool has_lane_types(const struct lanes *l, const struct op *op)
     return true;
 }
 
+/* Lanes that are masked off are sent to spare memory. To a request that differentiates this one in
+ * turn, that would make one object of all that they access. */
+static bool needs_spare(const struct lanes *l, const struct op *op)
+{
+    return ir_address(op) && lanes_vary(l, ir_address(op)) && lanes_diverge(l, op->region) &&
+           !lanes_is_record(l, op);
+}
+
 bool lanes_can_widen(const struct lanes *l, const struct op *op)
 {
     bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
     if ((varies || (ir_address(op) && op->code != LLVMLoad)) && !has_lane_types(l, op))
+        return false;
+    if (l->n->a->request->nested && needs_spare(l, op))
         return false;
     if (op->code == OP_LOOP)
         return !lanes_vary(l, op->in.at[0]) && !lanes_vary(l, op->arm[0]->yields.at[0]);
@@ -174,7 +184,7 @@ static bool can_mask(const struct lanes *l)
     WALK(op, l->body)
         if (op->atomic || (ir_may_trap(op) && lanes_any_varies(l, &op->in)))
             return false;
-    return llvm_target_has(l->n->function->source, "+avx512vl");
+    return !l->n->a->request->nested && llvm_target_has(l->n->function->source, "+avx512vl");
 }
 
 /* A masked store holds up the loads that follow it, which only a loop with much to do makes up
@@ -197,8 +207,10 @@ static void choose_tiers(struct lanes *l, bool nested)
     unsigned lanes = l->register_lanes = bytes / widest, half = lanes / 2;
     unsigned jammed =
         MIN((floats <= FEW_FLOATS && bytes == 64 ? 2 * JAM : JAM) * lanes, WIDEST_BLOCK);
+    /* Differentiating the loop again at least doubles its values. */
+    jammed /= l->n->a->request->nested ? JAM : 1;
     unsigned least = nested && can_mask(l) ? (lanes + 2) / 3 : lanes;
-    if (nested)
+    if (nested && jammed > lanes)
         lanes_add_tier(l, (struct tier){jammed, jammed, jammed});
     if (nested || l->body->fused || l->body->jammed || bytes < 64) {
         lanes_add_tier(l, (struct tier){lanes, least, least});
