@@ -25,12 +25,36 @@ static bool was_optimised(LLVMValueRef function)
     return true;
 }
 
-static bool may_be_inlined(LLVMValueRef function)
+static bool was_in_sight(LLVMValueRef function)
 {
     return !LLVMIsDeclaration(function) && LLVMCountParams(function) &&
            !mark_of(function, MARK_HELPER) && LLVMGetLinkage(function) != LLVMWeakAnyLinkage &&
-           !llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline") &&
            was_optimised(function);
+}
+
+/* Even without inlining, callers use the argument in place of a result that is known to equal it.
+ */
+static bool returns_argument(LLVMValueRef function)
+{
+    for (unsigned i = 0; i < LLVMCountParams(function); i++)
+        if (llvm_is_float(result_type(function)) && llvm_attribute(function, i + 1, "returned"))
+            return true;
+    return false;
+}
+
+/* Nor do they compute an argument that the body ignores, though a rule may not. */
+static bool drops_argument(LLVMValueRef function, LLVMValueRef caller)
+{
+    EACH_USE(use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!llvm_is_call(call) || llvm_function_of(call) != caller)
+            continue;
+        for (unsigned i = 0; i < LLVMGetNumArgOperands(call); i++)
+            if (LLVMIsPoison(LLVMGetOperand(call, i)) &&
+                !llvm_is_integer(LLVMTypeOf(LLVMGetOperand(call, i))))
+                return registered_with_rule(function);
+    }
+    return false;
 }
 
 static bool is_replaced(LLVMValueRef function, const struct request *request)
@@ -118,21 +142,27 @@ static bool has_plain_call(LLVMValueRef function)
     return false;
 }
 
-/* Why the function is taken to be part of `caller`; NULL if it is not. */
+/* What the compiler is taken to have done to the function in `caller`; NULL if nothing. */
 static const char *evidence(struct arena *arena, LLVMValueRef function, LLVMValueRef caller,
                             bool called)
 {
+    if (returns_argument(function) && was_optimised(caller))
+        return "may have bypassed it";
+    if (drops_argument(function, caller))
+        return "has dropped an argument of it";
+    if (llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline"))
+        return NULL;
     LLVMValueRef subprogram = debug_subprogram(function);
     bool leaves_code =
         !LLVMIsAReturnInst(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
     if (subprogram && debug_subprogram(caller) && leaves_code)
-        return holds_scope(arena, caller, subprogram) ? "has inlined" : NULL;
+        return holds_scope(arena, caller, subprogram) ? "has inlined it" : NULL;
     struct map named = {0};
     scan(arena, caller, &named, &(function_list){0});
     struct traces traces =
         count_traces(function, called ? is_unusual_number : is_lasting_call, &named);
     bool suspect = called ? traces.all && traces.found == traces.all : !traces.all || traces.found;
-    return suspect && was_optimised(caller) ? "may have inlined" : NULL;
+    return suspect && was_optimised(caller) ? "may have inlined it" : NULL;
 }
 
 static bool check_function(struct front *front, const struct request *request,
@@ -144,13 +174,14 @@ static bool check_function(struct front *front, const struct request *request,
         if (!verb)
             continue;
         diag_report(front->diag, request->optional ? DIAG_WARNING : DIAG_ERROR, function,
-                    "%s '%s': '%s' is registered, but the compiler %s it into '%s'",
+                    "%s '%s': '%s' is registered, but the compiler %s in '%s'",
                     request->optional ? "skipping" : "cannot differentiate",
                     diag_name(front->arena, request->primal), diag_name(front->arena, function),
                     verb, diag_name(front->arena, callers.at[i]));
-        diag_report(front->diag, DIAG_HELP, NULL,
-                    "declare it 'ADCC_CUSTOM' or '__attribute__((noinline))', or make the IR with "
-                    "'-Xclang -disable-llvm-passes'");
+        diag_report(
+            front->diag, DIAG_HELP, NULL,
+            "declare it 'ADCC_CUSTOM' or '__attribute__((noinline, optnone))', or make the IR with "
+            "'-Xclang -disable-llvm-passes'");
         return false;
     }
     return true;
@@ -160,7 +191,7 @@ bool registrations_survive(struct front *front, const struct request *request)
 {
     function_list suspects = {0}, found = {0}, callers = {0};
     EACH_FUNCTION(function, front->module)
-        if (is_replaced(function, request) && may_be_inlined(function))
+        if (is_replaced(function, request) && was_in_sight(function))
             PUSH(front->arena, suspects, function);
     struct map reached = {0};
     reach(front->arena, suspects.count ? request->primal : NULL, &reached, &found);
