@@ -7,21 +7,39 @@ struct column {
     LLVMValueRef shared, lanes;
 };
 
+/* Lane k gets the pointer k strides past the base. */
+static LLVMValueRef take_buffer(struct rewriter *r, unsigned index, unsigned width)
+{
+    if (!llvm_is_pointer(LLVMTypeOf(LLVMGetParam(r->primal, index)))) {
+        (void)REJECT(r, "'enzyme_buffer' applies only to pointers");
+        return NULL;
+    }
+    LLVMValueRef stride = rewriter_take(r, LLVMInt64TypeInContext(r->front->context), "a stride");
+    LLVMValueRef base = stride ? rewriter_take_argument(r, index) : NULL;
+    return base ? build_strided_lanes(r->front, base, stride, width) : NULL;
+}
+
+static LLVMValueRef take_values(struct rewriter *r, unsigned index, unsigned width)
+{
+    value_list lanes = {0};
+    rewriter_accept(r, "vector");
+    for (unsigned lane = 0; lane < width; lane++) {
+        PUSH(r->front->arena, lanes, rewriter_take_argument(r, index));
+        if (!LAST(lanes))
+            return NULL;
+    }
+    return build_lanes(r->front, lanes);
+}
+
 static bool take_column(struct rewriter *r, unsigned index, unsigned width, struct column *column)
 {
     struct front *front = r->front;
     if (rewriter_accept(r, "scalar"))
         return (column->shared = rewriter_take_argument(r, index));
-    rewriter_accept(r, "vector");
-    value_list lanes = {0};
-    for (unsigned lane = 0; lane < width; lane++) {
-        PUSH(front->arena, lanes, rewriter_take_argument(r, index));
-        if (!LAST(lanes))
-            return false;
-    }
-    LLVMValueRef all = build_lanes(front, lanes);
-    fit_store(front, all, column->lanes = build_slot(front, LLVMTypeOf(all)));
-    return true;
+    LLVMValueRef all = (rewriter_accept(r, "buffer") ? take_buffer : take_values)(r, index, width);
+    if (all)
+        fit_store(front, all, column->lanes = build_slot(front, LLVMTypeOf(all)));
+    return all;
 }
 
 static void call_lane(struct rewriter *r, const struct column *columns, LLVMValueRef results,

@@ -50,7 +50,7 @@ static const struct {
     {"adcc_output", MARKER_COMPOSITE},
     {"vector", MARKER_COMPOSITE},
     {"scalar", MARKER_COMPOSITE},
-    {"buffer", MARKER_UNSUPPORTED},
+    {"buffer", MARKER_COMPOSITE},
     {"context", MARKER_UNSUPPORTED},
     /* Only a fixed point takes these. */
     {"fp_state", MARKER_UNSUPPORTED},
