@@ -28,6 +28,7 @@ static struct map find_shared(struct activities *a)
     EACH(i, *params) {
         unsigned index = (unsigned)(types_parameter(a->t, params->at[i]) - a->request->parameters);
         if (types_kinds(a->t, params->at[i]) & KIND_POINTER &&
+            !a->request->parameters[index].unaliased &&
             !llvm_attribute(a->request->primal, index + 1, "noalias"))
             map_add(all->arena, &shared, types_pointee(a->t, params->at[i]).object);
     }

@@ -6,7 +6,8 @@
  *   factor  = "-" factor | number | operand | name "(" choice {"," choice} ")" | "(" choice ")"
  *
  * Besides libm's functions there are real(n), less(n) and more(n): an integer as a float, n - 1
- * and n + 1. */
+ * and n + 1; and shortcut(a,b), which is a if that and the result are far from underflow and
+ * overflow, and computes b only otherwise. */
 #include "linearize/rules.h"
 
 #include <assert.h>
@@ -81,8 +82,33 @@ static struct value *apply(struct parser *s, const char *name, struct value **in
                : call_libm(s, name, in, count);
 }
 
+static struct value *is_moderate(struct builder *b, struct value *x)
+{
+    struct value *size = build_intrinsic(b, "llvm.fabs", VALUES(x));
+    return build_binary(b, LLVMAnd, build_compare(b, LLVMRealOGT, size, build_real(b, x->type, 1e-30)),
+                        build_compare(b, LLVMRealOLT, size, build_real(b, x->type, 1e30)));
+}
+
+static struct value *shortcut(struct parser *s)
+{
+    struct builder *b = s->b, outside = *b;
+    struct value *quick = choice(s);
+    struct op *branch = NULL;
+    accept(s, ",");
+    if (llvm_lanes(s->type) == 1 && ir_bytes(b->p, s->type) >= sizeof(float)) {
+        branch = build_if(b, build_binary(b, LLVMAnd, is_moderate(b, quick), is_moderate(b, s->op->out.at[0])));
+        *b = build_at_end(b, branch->arm[1]);
+    }
+    struct value *careful = choice(s);
+    accept(s, ")");
+    *b = outside;
+    return branch ? build_merge(b, branch, quick, careful) : careful;
+}
+
 static struct value *factor(struct parser *s)
 {
+    if (accept(s, "shortcut("))
+        return shortcut(s);
     if (accept(s, "-"))
         return build_negate(s->b, factor(s));
     if (isdigit((unsigned char)*s->at)) {

@@ -44,7 +44,7 @@ static const struct rule rules[] = {
     {"adcc_saturate", {"r==x"}},
     {"cbrt", {"r==0?0:1/(3*r*r)"}},
     {"hypot", {"r==0?0:x/r", "r==0?0:y/r"}},
-    {"pow", {"y==0?0:y*pow(x,y-1)", "x==0?0:r*log(x)"}},
+    {"pow", {"shortcut(y*r/x,y==0?0:y*pow(x,y-1))", "x==0?0:r*log(x)"}},
     {"powi", {"real(y)==0?0:real(y)*powi(x,less(y))"}},
     {"exp", {"r"}},
     {"exp2", {"r*" LN2}},

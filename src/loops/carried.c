@@ -24,8 +24,11 @@ static bool lasts_through(struct nest *n, const struct op *load, const struct op
     for (unsigned i = 0; op != load; i++) {
         if (i == LOOK_BACK || may_write(n, op, load))
             return false;
-        while (!op->previous && !ir_is_loop_body(op->region) && op->region->owner)
+        while (!op->previous && op->region->owner) {
             op = op->region->owner;
+            if (op->code == OP_LOOP && may_write(n, op, load))
+                return false;
+        }
         if (!(op = op->previous))
             return false;
     }

@@ -73,6 +73,13 @@ LLVMValueRef prepare_forwarder(LLVMValueRef caller, LLVMValueRef callee, LLVMVal
     return call;
 }
 
+/* With these LLVM keeps a running result in a register. */
+static void declare_lent(LLVMValueRef entry, unsigned param)
+{
+    llvm_add_attribute(entry, param + 1, "noalias");
+    llvm_add_attribute(entry, param + 1, "writable");
+}
+
 static LLVMValueRef add_entry(struct scratch *s, const struct request *request)
 {
     LLVMValueRef primal = copy_of(s, request->primal);
@@ -85,6 +92,8 @@ static LLVMValueRef add_entry(struct scratch *s, const struct request *request)
         const char *name = llvm_name(LLVMGetParam(request->primal, i));
         LLVMSetValueName2(LLVMGetParam(entry, i), name, strlen(name));
         LLVMAttributeRef byval = llvm_attribute(primal, i + 1, "byval");
+        if (request->parameters[i].unaliased)
+            declare_lent(entry, i);
         if (byval)
             LLVMAddCallSiteAttribute(call, i + 1, byval);
     }

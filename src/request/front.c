@@ -27,6 +27,7 @@ static struct request *merge(struct request *kept, const struct request *other)
 {
     for (unsigned i = 0; i < LLVMCountParams(kept->primal); i++) {
         kept->parameters[i].not_overwritten &= other->parameters[i].not_overwritten;
+        kept->parameters[i].unaliased &= other->parameters[i].unaliased;
         if (kept->parameters[i].pointee != other->parameters[i].pointee)
             kept->parameters[i].pointee = NULL;
         uint64_t x = kept->parameters[i].plain_bytes, y = other->parameters[i].plain_bytes;

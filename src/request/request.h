@@ -36,6 +36,7 @@ struct footprint {
 struct request_parameter {
     enum activity activity;
     bool not_overwritten; /* its memory is unchanged between the halves of MODE_SPLIT */
+    bool unaliased;       /* every caller passes a variable that nothing else points to */
     /* The type of the variable or global that every caller passes, where that is in sight. */
     LLVMTypeRef pointee;
     /* The size of that variable, or of the largest of them, if none holds a pointer; else 0. */

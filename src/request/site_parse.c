@@ -3,6 +3,7 @@
  * The second pairs the queues with the function's parameters. */
 #include "request/site.h"
 
+#include "request/lent.h"
 #include "request/trace.h"
 
 struct token {
@@ -286,6 +287,7 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
         return false;
     if (llvm_is_pointer(type) && !argument->by_reference)
         parameter->pointee = pointee_of(front, argument->value);
+    parameter->unaliased = parameter->pointee && variable_is_lent(parser->site->call, argument->value, wanted->primal, index);
     if (parameter->activity == ACTIVITY_CONST)
         parameter->plain_bytes = plain_bytes_of(front, argument->value, parameter->pointee);
     if (argument->adds_adjoint)
