@@ -281,6 +281,11 @@ bool ir_is_pure(const struct op *op)
            !op->arm[0] && !ir_has_effect(op);
 }
 
+bool ir_marks_stack(const struct op *op)
+{
+    return ir_calls(op, "llvm.stacksave.") || ir_calls(op, "llvm.stackrestore.");
+}
+
 bool ir_may_trap(const struct op *op)
 {
     int64_t divisor;

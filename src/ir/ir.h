@@ -249,6 +249,8 @@ bool ir_calls(const struct op *op, const char *name);
 
 /* Its results depend on its operands alone, and it has no effect. */
 bool ir_is_pure(const struct op *op);
+/* It begins or ends the life of arrays of variable length. */
+bool ir_marks_stack(const struct op *op);
 /* It is pure, but may not be run where the program would not run it. */
 bool ir_may_trap(const struct op *op);
 /* It is a pure call that takes far longer than an instruction. */

@@ -171,14 +171,28 @@ static void reload_all(struct nest *n, op_list *unsettled)
             PUSH(&n->arena, *unsettled, op);
 }
 
-/* The length of a loop from one pointer to another often does not depend on where it starts. */
-static void simplify_count(struct nest *n, struct op *loop)
+static unsigned variable_terms(const struct poly *x)
 {
-    const struct op *sum = ir_defined_by(loop->in.at[0], LLVMAdd);
-    const struct op *steps = sum ? ir_defined_by(sum->in.at[0], LLVMUDiv) : NULL;
-    struct builder b = build_before(n->p, loop);
-    if (steps && steps->exact)
-        loop->in.at[0] = poly_build(&n->g, &b, poly_of(&n->g, loop->in.at[0]));
+    unsigned count = 0;
+    for (unsigned i = 0; i < x->count; i++)
+        count += x->terms[i].atoms[0] != NULL;
+    return count;
+}
+
+/* The length of a row often does not depend on where the row starts. */
+static void cancel_terms(struct nest *n, struct op *op)
+{
+    bool compares = op->code == LLVMICmp && (op->predicate == LLVMIntEQ || op->predicate == LLVMIntNE);
+    if ((op->code != LLVMSub && !compares) || !op->region->loop_depth ||
+        (op->in.at[0]->type != n->p->i64 && op->in.at[0]->type != n->p->ptr))
+        return;
+    const struct poly *x = poly_of(&n->g, op->in.at[0]), *y = poly_of(&n->g, op->in.at[1]);
+    const struct poly *gap = poly_add(&n->g, x, -1, y);
+    if (!gap || variable_terms(gap) + 2 > variable_terms(x) + variable_terms(y))
+        return;
+    struct builder b = build_before(n->p, op);
+    struct value *distance = poly_build(&n->g, &b, gap);
+    ir_replace(op->out.at[0], compares ? build_compare(&b, op->predicate, distance, build_size(&b, 0)) : distance);
 }
 
 void simplify_carried(struct nest *n)
@@ -192,8 +206,7 @@ void simplify_carried(struct nest *n)
         reload_all(n, round < MOST_PEELS ? &unsettled : NULL);
     }
     WALK(op, n->function->body)
-        if (op->code == OP_LOOP && op->counted)
-            simplify_count(n, op);
+        cancel_terms(n, op);
     WALK(op, n->function->body)
         for (unsigned i = op->code == OP_LOOP ? op->in.count : 0; i-- > 1;) {
             carry_address(n, op, i);

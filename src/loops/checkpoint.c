@@ -28,30 +28,6 @@ struct checkpoint {
     bool calls_library;
 };
 
-static bool is_written_later(struct checkpoint *c)
-{
-    touch_list later = {0};
-    for (const struct op *op = c->loop; op; op = op->region->owner)
-        for (const struct op *next = op->next; next && !next->sunk; next = next->next)
-            nest_touches(c->n, next, &later);
-    EACH(i, later) {
-        const struct touch *write = &later.at[i];
-        const struct object *object = write->access.object;
-        if (write->effects == EFFECT_READ || write->op->undoes ||
-            (write->effects & EFFECT_UNKNOWN ? !write->op->verbatim
-                                             : write->access.plane != PLANE_PRIMAL) ||
-            (object && map_get(&c->state, object)) ||
-            (call_is(write->op, MODEL_FREE) && nest_owns(object) &&
-             write->op->region->function->active))
-            continue;
-        c->n->budget -= c->reads.count;
-        EACH(j, c->reads)
-            if (touch_may_clobber(write, &c->reads.at[j]))
-                return true;
-    }
-    return c->n->budget < 0;
-}
-
 static bool is_local(const struct checkpoint *c, const struct object *object)
 {
     const struct op *made = object->allocation;
@@ -125,11 +101,7 @@ static const char *objection(struct checkpoint *c, touch_list touches)
             return "its state is the caller's memory, or is reached through pointers that it "
                    "changes";
     }
-    EACH(i, c->reads)
-        if (c->reads.at[i].access.plane != PLANE_PRIMAL &&
-            c->reads.at[i].access.object->globals.count)
-            return "it follows pointers in a global";
-    return is_written_later(c) ? "what it reads may be overwritten afterwards" : NULL;
+    return stays_readable(c->n, c->loop, c->reads, &c->state) ? NULL : "what it reads may be overwritten afterwards";
 }
 
 /* Roughly the bytes that one run of a region of the reverse sweep takes from the tape. */
@@ -325,8 +297,7 @@ static void consider(struct nest *n, struct op *loop)
         return;
     WALK(op, loop->arm[0])
         c.calls_library |= ir_calls_library(op);
-    EACH(i, c.reads)
-        c.reads.at[i].access.object->kept |= nest_owns(c.reads.at[i].access.object);
+    keep_readable(c.reads);
     checkpoint(&c, schedule(&c, estimate));
 }
 

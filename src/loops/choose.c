@@ -7,7 +7,7 @@
 
 enum { MOST_OPERATIONS = 1500 };
 
-static bool is_short(const struct region *body)
+bool lanes_is_short(const struct region *body)
 {
     unsigned count = 0;
     WALK(op, body)
@@ -60,10 +60,10 @@ static bool is_candidate(struct nest *n, const struct op *op, bool outer)
     bool wanted =
         outer ? body->fused || (n->a->request->mode == MODE_TANGENT && carries_tangent(op))
               : (body->twin || body->jammed || defeats_llvm(n, body)) && !has_inner_loop(body);
-    return wanted && is_short(body) && nest_afford(n, body);
+    return wanted && lanes_is_short(body) && nest_afford(n, body);
 }
 
-static struct lanes lanes_of_loop(struct nest *n, struct op *loop)
+struct lanes lanes_of_loop(struct nest *n, struct op *loop)
 {
     return (struct lanes){.n = n, .loop = loop, .body = loop->arm[0], .index = loop_index(loop)};
 }
@@ -130,7 +130,7 @@ void jam_loops(struct nest *n, struct region *region)
         struct lanes l = {.n = n, .loop = op, .body = op->arm[0], .jams = true};
         if (op->remainder)
             continue;
-        if (op->code == OP_LOOP && op->counted && !l.body->releases && is_short(l.body) &&
+        if (op->code == OP_LOOP && op->counted && !l.body->releases && lanes_is_short(l.body) &&
             has_inner_loop(l.body) && (n->a->request->width > 1 || !holds_vectors(l.body)) &&
             nest_afford(n, l.body)) {
             l.index = loop_index(op);

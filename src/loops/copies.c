@@ -25,8 +25,7 @@ static bool expand(struct nest *n, struct op *copy)
     bool whole =
         copy->code != OP_COPY || (copy->linear && copy->segment.length == copy->segment.period);
     if (!object || !object->allocation || !whole ||
-        object->group == copy->source_access.object->group ||
-        object->allocation->region->loop_depth == copy->region->loop_depth)
+        object->group == copy->source_access.object->group)
         return false;
     LLVMTypeRef type = element_of(n->p, object);
     unsigned size = type ? ir_bytes(n->p, type) : 0;

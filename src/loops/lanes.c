@@ -86,7 +86,7 @@ void lanes_find_varying(struct lanes *l)
             EACH(i, op->out) {
                 bool varies = op->arm[0] ? i < op->arm[0]->yields.count &&
                                                lanes_vary(l, op->arm[0]->yields.at[i])
-                                         : lanes_any_varies(l, &op->in) || lanes_private(l, op) ||
+                                         : lanes_any_varies(l, &op->in) || (lanes_private(l, op) && !manages_block(op)) ||
                                                is_rewritten(l, op);
                 if (op->code == OP_IF)
                     varies |=

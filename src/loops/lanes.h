@@ -60,6 +60,12 @@ struct lanes {
     struct op *blocked; /* the new loop */
 };
 
+struct lanes lanes_of_loop(struct nest *n, struct op *loop);
+/* Whether copying the body several times adds little to the program. */
+bool lanes_is_short(const struct region *body);
+void lanes_find_privates(struct lanes *l);
+/* Whether the operation allocates or frees. */
+bool manages_block(const struct op *op);
 /* NULL if what the loop carries leaves its iterations independent; else why not. */
 const char *lanes_classify_carried(struct lanes *l);
 void lanes_find_varying(struct lanes *l);

@@ -97,6 +97,10 @@ void loops_before_planning(struct activities *a, const struct settings *settings
         nest_survey(&n, entry);
         vectorize_loops(&n, entry->body, true);
         ir_simplify(n.p, entry);
+        plan_link_twins(n.p);
+        nest_survey(&n, entry);
+        rerun_loops(&n);
+        ir_simplify(n.p, entry);
     } else if (a->request->mode == MODE_TANGENT) {
         vectorize_all(&n, true);
     }

@@ -94,7 +94,7 @@ static unsigned effects_of(const struct op *op)
     case OP_ACCUMULATE:
         return EFFECT_ADD;
     case LLVMCall:
-        if (op->pure || op->callee || call_is(op, MODEL_ALLOCATE))
+        if (op->pure || op->callee || call_is(op, MODEL_ALLOCATE) || ir_marks_stack(op))
             return 0;
         return op->access.object ? EFFECT_WRITE : EFFECT_UNKNOWN;
     case OP_IF:

@@ -104,6 +104,10 @@ void shift_counter(struct program *p, struct op *loop, struct value *first);
  * nothing after the loop sees what the loop left. */
 bool is_private(struct nest *n, const struct object *object, const struct op *loop);
 
+/* reread.c. Whether nothing after the loop changes what it reads, its `own` objects aside. */
+bool stays_readable(struct nest *n, const struct op *loop, touch_list reads, const struct map *own);
+void keep_readable(touch_list reads);
+
 void expand_copies(struct nest *n);
 void simplify_carried(struct nest *n);
 void sink_tangents(struct nest *n);
@@ -112,6 +116,7 @@ void sink_last_stores(struct nest *n);
 void fuse_loops(struct nest *n);
 void tabulate_invariants(struct nest *n);
 void offer_ranges(struct nest *n);
+void rerun_loops(struct nest *n);
 void checkpoint_loops(struct nest *n);
 void add_undo_logs(struct nest *n);
 void drop_undo_log(struct nest *n, struct object *object);

@@ -25,20 +25,6 @@ bool is_elementwise(const struct op *call)
            !ir_calls(call, "llvm.sin.") && !ir_calls(call, "llvm.cos.");
 }
 
-static void find_privates(struct lanes *l)
-{
-    struct map tried = {0};
-    WALK(op, l->body) {
-        struct object *object = op->access.object;
-        if (object && op->code != LLVMLoad && op->code != OP_ACCUMULATE &&
-            map_add(&l->n->arena, &tried, object) && object->allocation &&
-            !ir_within(object->allocation->region, l->body) &&
-            nest_in_scope(l->n, allocation_bytes(l->n, object->allocation), l->loop) &&
-            is_private(l->n, object, l->loop))
-            map_add(&l->n->arena, &l->privates, object);
-    }
-}
-
 /* In vector mode: a tangent, an adjoint or a factor of one. */
 static bool is_wide_tangent(const struct lanes *l, const struct op *op, LLVMTypeRef type)
 {
@@ -72,6 +58,15 @@ static bool needs_spare(const struct lanes *l, const struct op *op)
            !lanes_is_record(l, op);
 }
 
+/* All the lanes leave together, and the later ones have left no trace by then. */
+static bool may_leave(const struct lanes *l, const struct op *exit)
+{
+    EACH(i, l->clusters)
+        if (l->clusters.at[i]->touch.effects & EFFECT_WRITE)
+            return false;
+    return !lanes_diverge(l, exit->region);
+}
+
 bool lanes_can_widen(const struct lanes *l, const struct op *op)
 {
     bool varies = lanes_any_varies(l, &op->in) || lanes_any_varies(l, &op->out);
@@ -81,11 +76,12 @@ bool lanes_can_widen(const struct lanes *l, const struct op *op)
         return false;
     if (op->code == OP_LOOP)
         return !lanes_vary(l, op->in.at[0]) && !lanes_vary(l, op->arm[0]->yields.at[0]);
-    if (op->code == OP_ABANDON)
-        return !op->exit && !varies;
-    if (op->code == LLVMStore && !lanes_private(l, op) &&
-        op->region->loop_depth > l->body->loop_depth)
-        return false;
+    if (op->code == OP_ABANDON || op->code == OP_KEEP)
+        return !varies && (!op->exit || may_leave(l, op));
+    if (manages_block(op))
+        return !varies && (lanes_private(l, op) || ir_marks_stack(op)) && (!op->exit || may_leave(l, op));
+    if (op->code == LLVMStore && !lanes_private(l, op))
+        return lanes_vary(l, ir_address(op));
     if (ir_address(op))
         return !lanes_private(l, op) ||
                (op->access.plane != PLANE_EITHER && !lanes_vary(l, ir_address(op)) &&
@@ -244,7 +240,7 @@ const char *lanes_assess(struct lanes *l, bool with_privates)
 {
     const char *why = lanes_classify_carried(l);
     if (!why && with_privates)
-        find_privates(l);
+        lanes_find_privates(l);
     why = why ? why : lanes_find_dependences(l);
     l->any_order = !why && !l->tests.count && !l->narrow.count;
     if (why)

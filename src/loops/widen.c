@@ -262,6 +262,8 @@ static void widen_op(struct widener *w, const struct op *op)
         (lanes_vary(w->l, op->in.at[0]) ? widen_divergent_if : widen_uniform_if)(w, op);
     } else if (op->code == OP_LOOP) {
         widen_inner_loop(w, op);
+    } else if (manages_block(op)) {
+        widen_block(w, op);
     } else if (ir_address(op) || lanes_private(w->l, op)) {
         widen_access(w, op);
     } else if (!op->out.count || !lanes_vary(w->l, op->out.at[0])) {

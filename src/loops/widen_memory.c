@@ -1,10 +1,7 @@
-/* Accesses in lanes. A private object is interleaved: its byte at offset k becomes `width` bytes at
- * k * width, so that what all lanes read at one offset is a vector. */
+/* Accesses in lanes. */
 #include "loops/widener.h"
 
 #include "analysis/moves.h"
-
-enum { BUFFER_ALIGN = 64 };
 
 struct value *widened_access(struct widener *w, const struct op *op, unsigned code,
                              struct value *value, struct value *address, LLVMTypeRef type,
@@ -24,66 +21,12 @@ struct value *widened_access(struct widener *w, const struct op *op, unsigned co
     return value ? NULL : ir_result(w->b.p, copy, type, op->linear);
 }
 
-static struct value *buffer_of(struct widener *w, const struct op *op)
-{
-    const char *key = (const char *)op->access.object + op->access.plane;
-    struct value *buffer = map_get(&w->buffers, key);
-    if (buffer)
-        return buffer;
-    struct builder b = build_before(w->b.p, w->loop);
-    uint64_t shadows = op->access.plane == PLANE_SHADOW ? MAX(1, w->l->n->a->request->width) : 1;
-    struct value *bytes = build_binary(
-        &b, LLVMMul,
-        poly_build(&w->l->n->g, &b, allocation_bytes(w->l->n, op->access.object->allocation)),
-        build_size(&b, shadows * w->l->width));
-    map_put(b.p->arena, &w->buffers, key, buffer = build_reserve(&b, bytes, BUFFER_ALIGN));
-    if (op->access.plane == PLANE_SHADOW)
-        build_segment(&b, OP_ZERO, buffer, NULL, bytes, (struct segment){0, 1, 1, NULL})->access =
-            op->access;
-    return buffer;
-}
-
-static struct value *private_address(struct widener *w, const struct op *op, struct value *address)
-{
-    struct builder *b = &w->b;
-    if (!ir_defined_by(address, LLVMGetElementPtr))
-        return buffer_of(w, op);
-    struct value *base = private_address(w, op, address->def->in.at[0]);
-    return build_offset(
-        b, base,
-        build_binary(b, LLVMMul, gep_distance(w, address->def, false), build_size(b, w->l->width)));
-}
-
-static void clear_private(struct widener *w, const struct op *op)
-{
-    struct builder *b = &w->b;
-    unsigned size = op->code == OP_ZERO ? 1 : 2;
-    struct value *address = private_address(w, op, op->in.at[0]),
-                 *bytes = copied(&w->first, op->in.at[size]);
-    bytes = build_binary(b, LLVMMul, bytes, build_int(b, bytes->type, w->l->width));
-    struct op *copy = copy_op(&w->first, b, op);
-    copy->in.at[0] = address;
-    copy->in.at[size] = bytes;
-}
-
 struct value *stored_value(struct widener *w, const struct op *op)
 {
     struct value *value = op->code == LLVMLoad ? NULL : wide(w, op->in.at[0]);
     return op->code == OP_ACCUMULATE && w->mask
                ? build_select(&w->b, w->mask, value, build_zero(&w->b, value->type))
                : value;
-}
-
-/* Lanes past the loop's end have copies too, so only a branch masks these. */
-static struct value *access_private(struct widener *w, const struct op *op)
-{
-    struct value *address = private_address(w, op, ir_address(op));
-    LLVMTypeRef type = wide_type(w, accessed_type(op));
-    struct value *value = stored_value(w, op);
-    if (op->code == LLVMStore && w->mask)
-        value = build_select(&w->b, w->mask, value,
-                             widened_access(w, op, LLVMLoad, NULL, address, type, NULL));
-    return widened_access(w, op, op->code, value, address, type, NULL);
 }
 
 /* A vector of truth values is packed, where memory has a byte for each. */
@@ -126,10 +69,8 @@ static bool is_gathered(const struct widener *w, const struct cluster *cluster)
 void widen_access(struct widener *w, const struct op *op)
 {
     struct value *pointer = ir_address(op), *loaded = NULL;
-    if (!pointer) {
-        clear_private(w, op);
-    } else if (lanes_private(w->l, op)) {
-        loaded = access_private(w, op);
+    if (lanes_private(w->l, op)) {
+        loaded = widen_private(w, op);
     } else if (!lanes_vary(w->l, pointer) && op->code == LLVMLoad) {
         copy_op(&w->first, &w->b, op);
     } else if (!lanes_vary(w->l, pointer)) {

@@ -49,7 +49,9 @@ struct value *lane_address(struct widener *w, const struct op *op, unsigned lane
 /* Between a vector of records, one for each lane, and a vector for each of their members. */
 struct value *member_of_all(struct widener *w, struct value *all, unsigned member);
 struct value *all_of_members(struct widener *w, struct value *const *members, unsigned count);
-/* These two give what a load finds. */
+void widen_block(struct widener *w, const struct op *op);
+/* These three give what a load finds. */
+struct value *widen_private(struct widener *w, const struct op *op);
 struct value *widen_scattered(struct widener *w, const struct op *op);
 struct value *widen_member(struct widener *w, const struct cluster *cluster, const struct op *op);
 void widen_record_end(struct widener *w, const struct cluster *cluster);

@@ -10,10 +10,10 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define TIDY "sroa<modify-cfg>,early-cse<memssa>,simplifycfg," COMBINE
 
-/* The inliner counts 5 for an instruction. Inlining is what makes the analyses sensitive to
+/* Inlining is what makes the analyses sensitive to
  * context, so it is eager until the calls together could add INLINING_BUDGET. */
 enum { LEAST_THRESHOLD = 100, MOST_THRESHOLD = 5000, INLINING_BUDGET = 20000000 };
-enum { LIBRARY_FACTOR = 4 };
+enum { LIBRARY_FACTOR = 4, INSTRUCTION_COST = 5 };
 /* In instructions. The loop passes and GVN take more than linear time on longer functions. */
 enum { LONG_FUNCTION = 12000, MOST_MEMBERS = 128 };
 
@@ -99,6 +99,49 @@ void prepare_simplify_function(LLVMValueRef function)
     simplify_loops(function);
 }
 
+/* C++ lets its own calls of new and delete be left out, so no program can see what they change. */
+static void declare_allocations(LLVMValueRef function)
+{
+    enum { OWN_STATE = 0xc, ARGUMENTS = 0x3 };
+    bool frees = strncmp(llvm_name(function), "_Zd", 3) == 0;
+    if (!LLVMIsDeclaration(function) || (!frees && strncmp(llvm_name(function), "_Zn", 3) != 0))
+        return;
+    EACH_USE(use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (llvm_is_call(call) && llvm_attribute(call, LLVMAttributeFunctionIndex, "builtin"))
+            llvm_add_number(call, LLVMAttributeFunctionIndex, "memory", OWN_STATE | (frees ? ARGUMENTS : 0));
+    }
+}
+
+static bool has_variable_array(LLVMValueRef function)
+{
+    EACH_BLOCK(block, function)
+        EACH_INSTRUCTION(instruction, block)
+            if (LLVMIsAAllocaInst(instruction) && !LLVMIsConstant(LLVMGetOperand(instruction, 0)))
+                return true;
+    return false;
+}
+
+/* LLVM inlines a function with an array of variable length only if it is told to. */
+static void inline_variable_arrays(struct scratch *s, unsigned longest)
+{
+    bool any = false;
+    EACH_FUNCTION(function, s->module) {
+        unsigned calls = 0;
+        if (!mark_of(function, "function-inline-threshold") ||
+            llvm_attribute(function, LLVMAttributeFunctionIndex, "noinline") ||
+            !has_variable_array(function) || prepare_length(function, &calls) > longest || calls)
+            continue;
+        EACH_USE(use, function)
+            if (llvm_is_call(LLVMGetUser(use)) && llvm_callee(LLVMGetUser(use)) == function) {
+                llvm_add_attribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, "alwaysinline");
+                any = true;
+            }
+    }
+    if (any)
+        llvm_run_passes(s->module, "always-inline");
+}
+
 void prepare_simplify(struct scratch *s, bool optimize)
 {
     unsigned calls = 1;
@@ -108,10 +151,12 @@ void prepare_simplify(struct scratch *s, bool optimize)
             if (LLVMGetIntrinsicID(function))
                 drop_long_layout(LLVMGetUser(use));
     }
-    EACH_FUNCTION(function, s->module)
+    unsigned threshold = MAX(LEAST_THRESHOLD, MIN(MOST_THRESHOLD, INLINING_BUDGET / calls));
+    EACH_FUNCTION(function, s->module) {
+        declare_allocations(function);
         if (!LLVMIsDeclaration(function))
-            allow_inlining(s, function,
-                           MAX(LEAST_THRESHOLD, MIN(MOST_THRESHOLD, INLINING_BUDGET / calls)));
+            allow_inlining(s, function, threshold);
+    }
     if (!optimize) {
         llvm_run_passes(s->module, "always-inline,function(sroa<modify-cfg>,simplifycfg)");
         return;
@@ -119,6 +164,7 @@ void prepare_simplify(struct scratch *s, bool optimize)
     llvm_run_passes(s->module, "inferattrs,function(lower-expect,sroa<modify-cfg>,simplifycfg),"
                                "always-inline,"
                                "cgscc(devirt<4>(inline,function(" TIDY "),function-attrs))");
+    inline_variable_arrays(s, threshold / INSTRUCTION_COST);
     EACH_FUNCTION(function, s->module)
         if (!LLVMIsDeclaration(function))
             simplify_loops(function);

@@ -74,10 +74,15 @@ LLVMValueRef prepare_forwarder(LLVMValueRef caller, LLVMValueRef callee, LLVMVal
 }
 
 /* With these LLVM keeps a running result in a register. */
-static void declare_lent(LLVMValueRef entry, unsigned param)
+static void declare_lent(LLVMValueRef entry, unsigned param, LLVMTypeRef type)
 {
     llvm_add_attribute(entry, param + 1, "noalias");
+    if (!type)
+        return;
+    uint64_t bytes = LLVMABISizeOfType(LLVMGetModuleDataLayout(LLVMGetGlobalParent(entry)), type);
     llvm_add_attribute(entry, param + 1, "writable");
+    if (bytes)
+        llvm_add_number(entry, param + 1, "dereferenceable", bytes);
 }
 
 static LLVMValueRef add_entry(struct scratch *s, const struct request *request)
@@ -93,7 +98,7 @@ static LLVMValueRef add_entry(struct scratch *s, const struct request *request)
         LLVMSetValueName2(LLVMGetParam(entry, i), name, strlen(name));
         LLVMAttributeRef byval = llvm_attribute(primal, i + 1, "byval");
         if (request->parameters[i].unaliased)
-            declare_lent(entry, i);
+            declare_lent(entry, i, request->parameters[i].pointee);
         if (byval)
             LLVMAddCallSiteAttribute(call, i + 1, byval);
     }

@@ -29,6 +29,6 @@ static bool stays_in_sight(LLVMValueRef address, LLVMValueRef call, unsigned *us
 bool variable_is_lent(LLVMValueRef call, LLVMValueRef operand, LLVMValueRef primal, unsigned index)
 {
     unsigned uses = 0;
-    return LLVMIsAAllocaInst(operand) && is_not_kept(primal, index) &&
+    return LLVMIsAAllocaInst(operand) && LLVMIsAConstantInt(LLVMGetOperand(operand, 0)) && !LLVMIsNull(LLVMGetOperand(operand, 0)) && is_not_kept(primal, index) &&
            stays_in_sight(operand, call, &uses) && uses == 1;
 }

@@ -33,7 +33,8 @@ TRANSFORMATIONS = {"fusion": "    fused with", "outer lanes": "    vectorised in
                    "reverse lanes": "reverse is vectorised", "overlap tests": "arrays are apart",
                    "gathers": "is gathered", "jams": "unrolled and jammed",
                    "undo logs": "logged and undone", "ranges": "copied to the tape once",
-                   "skims": "as it is are skipped",
+                   "skims": "as it is are skipped", "tables": "kept in a table",
+                   "reruns": "run again in",
                    "extremes": "place of its extreme", "checkpoints": "    checkpointed"}
 STEP_SECONDS = 300
 MAX_DISCARDED = 0.1

@@ -163,6 +163,54 @@ class Nest:
             {self.flaw("y[0] = sum;", "x[n / 2] = 0.5 * sum;")}
             return {self.result()};"""
 
+    def samples(self) -> str:
+        """Independent recurrences, some with memory of their own, whose results are used later."""
+        make, release = self.rng.choice([
+            ("real *t = w;", ""), ("real t[m + 1];", ""),
+            ("real *t = (real *)malloc((m + 1) * sizeof(real));", "free(t);"),
+            ("real *t = (real *)calloc(m + 1, sizeof(real));", "free(t);")])
+        scratch = f"""{make}
+            for (int j = 0; j <= m; j++) t[j] = x[j] * a;
+            for (int k = m; k > 0; k--) for (int j = 0; j < k; j++)
+                t[j] = 0.4 * t[j + 1] * c[k] + 0.3 * t[j] * y[j];
+            a = t[0];
+            {release}"""
+        recurrence = "for (int j = 0; j < m; j++) a = 0.5 * a / (1 + a * a) + 0.3 * y[j] * s;"
+        place = self.rng.choice(["p[i]", "p[i]", "p[index[i] % n]", "p[i / 2]", "y[300 + i]"])
+        flaw = self.flaw("a *= weights;", "a += 0.1 * p[i / 2];", "x[i + 1] *= 0.99;",
+                         "if (a > 0.6173) break;", "sum *= 0.9;")
+        return f"""
+            real *p = (real *)calloc(n + 1, sizeof(real)), sum = 0, weights = 0.1;
+            for (int i = 0; i < n; i++) {{
+                real a = x[i];
+                {self.rng.choice([scratch, recurrence])}
+                {flaw}
+                {self.rng.choice([f'{place} = a;', 'sum += a * a;'])}
+                weights += 0.01 * c[i];
+            }}
+            {self.flaw("y[0] = sin(sum);", "x[n / 2] = p[0];")}
+            for (int i = 0; i < n; i++) sum += 0.1 * p[i] * p[n - 1 - i];
+            free(p);
+            return {self.result()};"""
+
+    def forcing(self) -> str:
+        """Time steps that each compute the same costly values, or read the same scattered ones."""
+        term = self.rng.choice(["sin(x[i])", "1 / (2 + square(c[i] * s))", "x[index[i]]",
+                                "x[i * m]", "cos(c[i] * x[j])"])
+        flaw = self.flaw("x[step] *= 0.99;", "s *= 0.99;", "y[step] = sin(u[0]);",
+                         "if (u[0] > 0.5183) break;")
+        return f"""
+            real u[128], sum = 0;
+            for (int i = 0; i <= n; i++) u[i] = y[i];
+            for (int step = 0; step < m; step++) {{
+                {self.rng.choice(['', '', 'if (m > 2)', 'if (step != 1)'])}
+                for (int j = 0; j < {self.rng.choice(['m', 'm', 'step'])}; j++)
+                    {self.span('i', '0', 'n')} u[i] = 0.6 * u[i] + 0.2 * c[j] * {term};
+                {flaw}
+            }}
+            for (int i = 0; i < n; i++) sum += 0.1 * u[i] * u[i + 1];
+            return {self.result()};"""
+
     def records(self) -> str:
         """Elements of two or three numbers each, updated in place."""
         size = self.rng.choice([2, 3])
@@ -255,5 +303,5 @@ def program(rng: Random, name: str) -> Lines:
     kinds = [nest.reduction] * 3 + [nest.stencil, nest.time_steps, nest.matrix_product] * 2
     body = rng.choice(kinds + [nest.pairs, nest.maximum, nest.elimination, nest.factorisation,
                                nest.records, nest.phases, nest.phases, nest.relaxation,
-                               nest.relaxation])()
+                               nest.relaxation, nest.forcing, *[nest.samples] * 3])()
     return [*nest.helpers, f"static real {name}(PARAMETERS)", "{", *layout(body), "}"]
