@@ -85,7 +85,8 @@ static struct value *apply(struct parser *s, const char *name, struct value **in
 static struct value *is_moderate(struct builder *b, struct value *x)
 {
     struct value *size = build_intrinsic(b, "llvm.fabs", VALUES(x));
-    return build_binary(b, LLVMAnd, build_compare(b, LLVMRealOGT, size, build_real(b, x->type, 1e-30)),
+    return build_binary(b, LLVMAnd,
+                        build_compare(b, LLVMRealOGT, size, build_real(b, x->type, 1e-30)),
                         build_compare(b, LLVMRealOLT, size, build_real(b, x->type, 1e30)));
 }
 
@@ -96,7 +97,8 @@ static struct value *shortcut(struct parser *s)
     struct op *branch = NULL;
     accept(s, ",");
     if (llvm_lanes(s->type) == 1 && ir_bytes(b->p, s->type) >= sizeof(float)) {
-        branch = build_if(b, build_binary(b, LLVMAnd, is_moderate(b, quick), is_moderate(b, s->op->out.at[0])));
+        branch = build_if(
+            b, build_binary(b, LLVMAnd, is_moderate(b, quick), is_moderate(b, s->op->out.at[0])));
         *b = build_at_end(b, branch->arm[1]);
     }
     struct value *careful = choice(s);

@@ -182,7 +182,8 @@ static unsigned variable_terms(const struct poly *x)
 /* The length of a row often does not depend on where the row starts. */
 static void cancel_terms(struct nest *n, struct op *op)
 {
-    bool compares = op->code == LLVMICmp && (op->predicate == LLVMIntEQ || op->predicate == LLVMIntNE);
+    bool compares =
+        op->code == LLVMICmp && (op->predicate == LLVMIntEQ || op->predicate == LLVMIntNE);
     if ((op->code != LLVMSub && !compares) || !op->region->loop_depth ||
         (op->in.at[0]->type != n->p->i64 && op->in.at[0]->type != n->p->ptr))
         return;
@@ -192,7 +193,8 @@ static void cancel_terms(struct nest *n, struct op *op)
         return;
     struct builder b = build_before(n->p, op);
     struct value *distance = poly_build(&n->g, &b, gap);
-    ir_replace(op->out.at[0], compares ? build_compare(&b, op->predicate, distance, build_size(&b, 0)) : distance);
+    ir_replace(op->out.at[0],
+               compares ? build_compare(&b, op->predicate, distance, build_size(&b, 0)) : distance);
 }
 
 void simplify_carried(struct nest *n)

@@ -101,7 +101,9 @@ static const char *objection(struct checkpoint *c, touch_list touches)
             return "its state is the caller's memory, or is reached through pointers that it "
                    "changes";
     }
-    return stays_readable(c->n, c->loop, c->reads, &c->state) ? NULL : "what it reads may be overwritten afterwards";
+    return stays_readable(c->n, c->loop, c->reads, &c->state)
+               ? NULL
+               : "what it reads may be overwritten afterwards";
 }
 
 /* Roughly the bytes that one run of a region of the reverse sweep takes from the tape. */

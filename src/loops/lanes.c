@@ -84,10 +84,11 @@ void lanes_find_varying(struct lanes *l)
         changed = false;
         WALK(op, l->body)
             EACH(i, op->out) {
-                bool varies = op->arm[0] ? i < op->arm[0]->yields.count &&
-                                               lanes_vary(l, op->arm[0]->yields.at[i])
-                                         : lanes_any_varies(l, &op->in) || (lanes_private(l, op) && !manages_block(op)) ||
-                                               is_rewritten(l, op);
+                bool varies =
+                    op->arm[0]
+                        ? i < op->arm[0]->yields.count && lanes_vary(l, op->arm[0]->yields.at[i])
+                        : lanes_any_varies(l, &op->in) ||
+                              (lanes_private(l, op) && !manages_block(op)) || is_rewritten(l, op);
                 if (op->code == OP_IF)
                     varies |=
                         lanes_vary(l, op->in.at[0]) || lanes_vary(l, op->arm[1]->yields.at[i]);

@@ -127,7 +127,8 @@ static void keep_scratch(struct rerun *r)
 {
     WALK(op, r->forward.body) {
         struct object *object = op->access.object;
-        if (!lanes_private(&r->forward, op) || ir_within(object->allocation->region, r->forward.body))
+        if (!lanes_private(&r->forward, op) ||
+            ir_within(object->allocation->region, r->forward.body))
             continue;
         object->kept = true;
         if (object->logged)
@@ -153,7 +154,9 @@ static bool rerun(struct nest *n, struct op *loop)
     ir_remove(r.twin);
     r.forward.body->undone_by = NULL;
     r.forward.body->releases = true;
-    nest_remark(n, r.forward.body, arena_printf(n->p->arena, "run again in the reverse sweep, in %u lanes", again.width));
+    nest_remark(
+        n, r.forward.body,
+        arena_printf(n->p->arena, "run again in the reverse sweep, in %u lanes", again.width));
     lanes_widen(&again);
     if (!lanes_assess(&r.forward, false))
         lanes_widen(&r.forward);
@@ -165,8 +168,8 @@ void rerun_loops(struct nest *n)
     enum { MOST_LOOPS = 8 };
     op_list loops = {0};
     WALK(op, n->function->body)
-        if (op->code == OP_LOOP && !op->region->loop_depth && op->counted && op->arm[0]->undone_by &&
-            has_inner_loop(op->arm[0]) && lanes_is_short(op->arm[0]))
+        if (op->code == OP_LOOP && !op->region->loop_depth && op->counted &&
+            op->arm[0]->undone_by && has_inner_loop(op->arm[0]) && lanes_is_short(op->arm[0]))
             PUSH(&n->arena, loops, op);
     for (unsigned i = 0, done = 0; i < loops.count && done < MOST_LOOPS && n->budget >= 0; i++)
         if (nest_afford(n, loops.at[i]->arm[0]) && rerun(n, loops.at[i])) {

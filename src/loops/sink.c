@@ -2,6 +2,8 @@
  * branch. One backward walk keeps, for each value, the innermost region around all its uses. */
 #include "loops/nest.h"
 
+#include "analysis/calls.h"
+
 struct sinking {
     struct nest *n;
     struct region **uses; /* by value */
@@ -37,6 +39,13 @@ static bool may_change_tangents(const struct op *op)
     return op->code == LLVMCall && !op->pure && (!op->verbatim || op->region->function->threaded);
 }
 
+/* With no reverse sweep to wait for, a shadow goes when its block does. */
+static bool may_end_shadow(const struct sinking *s, const struct op *op)
+{
+    return s->n->a->request->mode == MODE_TANGENT &&
+           (call_is(op, MODEL_FREE) || ir_marks_stack(op));
+}
+
 static void visit(struct sinking *s, struct region *region)
 {
     note_uses(s, &region->yields, region);
@@ -46,7 +55,8 @@ static void visit(struct sinking *s, struct region *region)
                 visit(s, op->arm[i]);
         bool movable = op->linear && (op->code == LLVMLoad || ir_is_pure(op));
         struct region *target = movable ? destination(s, op) : NULL;
-        if ((op->linear && !movable && !op->arm[0]) || may_change_tangents(op))
+        if ((op->linear && !movable && !op->arm[0]) || may_change_tangents(op) ||
+            may_end_shadow(s, op))
             s->next_write = nest_span(s->n, op).first;
         if (target && target != region) {
             ir_remove(op);

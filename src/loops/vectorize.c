@@ -79,7 +79,8 @@ bool lanes_can_widen(const struct lanes *l, const struct op *op)
     if (op->code == OP_ABANDON || op->code == OP_KEEP)
         return !varies && (!op->exit || may_leave(l, op));
     if (manages_block(op))
-        return !varies && (lanes_private(l, op) || ir_marks_stack(op)) && (!op->exit || may_leave(l, op));
+        return !varies && (lanes_private(l, op) || ir_marks_stack(op)) &&
+               (!op->exit || may_leave(l, op));
     if (op->code == LLVMStore && !lanes_private(l, op))
         return lanes_vary(l, ir_address(op));
     if (ir_address(op))

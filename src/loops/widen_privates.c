@@ -75,8 +75,7 @@ void widen_block(struct widener *w, const struct op *op)
     const struct op *copy = copy_op(&w->first, &w->b, op);
     struct object *object = op->access.object;
     w->loop->arm[0]->releases = true;
-    if (!object ||
-        op->source != object->allocation->source || op->code == OP_RESERVE ||
+    if (!object || op->source != object->allocation->source || op->code == OP_RESERVE ||
         map_get(&w->buffers, (const char *)object + PLANE_PRIMAL))
         return;
     struct value *bytes = allocation_size(&w->b, copy);

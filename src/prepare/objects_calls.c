@@ -33,7 +33,8 @@ static LLVMValueRef call_stand_in(struct object_pass *pass, const char *name, LL
     LLVMTypeRef type = LLVMFunctionType(result, types, count, false);
     LLVMValueRef function = llvm_declare(pass->module, name, type);
     bool pure = julia_function(function) == JULIA_LOADED;
-    llvm_add_number(function, LLVMAttributeFunctionIndex, "memory", pure ? TOUCHES_NOTHING : TOUCHES_HIDDEN_STATE);
+    llvm_add_number(function, LLVMAttributeFunctionIndex, "memory",
+                    pure ? TOUCHES_NOTHING : TOUCHES_HIDDEN_STATE);
     llvm_add_attribute(function, LLVMAttributeFunctionIndex, "nounwind");
     llvm_add_attribute(function, LLVMAttributeFunctionIndex, "willreturn");
     /* Two calls that became one would share a root, or part a Memory from its data. */

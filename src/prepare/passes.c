@@ -109,7 +109,8 @@ static void declare_allocations(LLVMValueRef function)
     EACH_USE(use, function) {
         LLVMValueRef call = LLVMGetUser(use);
         if (llvm_is_call(call) && llvm_attribute(call, LLVMAttributeFunctionIndex, "builtin"))
-            llvm_add_number(call, LLVMAttributeFunctionIndex, "memory", OWN_STATE | (frees ? ARGUMENTS : 0));
+            llvm_add_number(call, LLVMAttributeFunctionIndex, "memory",
+                            OWN_STATE | (frees ? ARGUMENTS : 0));
     }
 }
 

@@ -20,7 +20,8 @@ static bool stays_in_sight(LLVMValueRef address, LLVMValueRef call, unsigned *us
         if (!llvm_is_call(user))
             return false;
         for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(user); i++)
-            if (LLVMGetOperand(user, i) == address && (i >= LLVMGetNumArgOperands(user) || !is_not_kept(user, i)))
+            if (LLVMGetOperand(user, i) == address &&
+                (i >= LLVMGetNumArgOperands(user) || !is_not_kept(user, i)))
                 return false;
     }
     return true;
@@ -29,6 +30,7 @@ static bool stays_in_sight(LLVMValueRef address, LLVMValueRef call, unsigned *us
 bool variable_is_lent(LLVMValueRef call, LLVMValueRef operand, LLVMValueRef primal, unsigned index)
 {
     unsigned uses = 0;
-    return LLVMIsAAllocaInst(operand) && LLVMIsAConstantInt(LLVMGetOperand(operand, 0)) && !LLVMIsNull(LLVMGetOperand(operand, 0)) && is_not_kept(primal, index) &&
+    return LLVMIsAAllocaInst(operand) && LLVMIsAConstantInt(LLVMGetOperand(operand, 0)) &&
+           !LLVMIsNull(LLVMGetOperand(operand, 0)) && is_not_kept(primal, index) &&
            stays_in_sight(operand, call, &uses) && uses == 1;
 }

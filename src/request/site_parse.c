@@ -287,7 +287,9 @@ static bool take_argument(struct parser *parser, unsigned index, const char *rol
         return false;
     if (llvm_is_pointer(type) && !argument->by_reference)
         parameter->pointee = pointee_of(front, argument->value);
-    parameter->unaliased = parameter->pointee && variable_is_lent(parser->site->call, argument->value, wanted->primal, index);
+    parameter->unaliased =
+        parameter->pointee &&
+        variable_is_lent(parser->site->call, argument->value, wanted->primal, index);
     if (parameter->activity == ACTIVITY_CONST)
         parameter->plain_bytes = plain_bytes_of(front, argument->value, parameter->pointee);
     if (argument->adds_adjoint)

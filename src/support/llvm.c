@@ -109,9 +109,11 @@ void llvm_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const cha
     llvm_add_number(holder, index, name, 0);
 }
 
-void llvm_add_number(LLVMValueRef holder, LLVMAttributeIndex index, const char *name, uint64_t number)
+void llvm_add_number(LLVMValueRef holder, LLVMAttributeIndex index, const char *name,
+                     uint64_t number)
 {
-    LLVMAttributeRef added = LLVMCreateEnumAttribute(context_of(holder), attribute_kind(name), number);
+    LLVMAttributeRef added =
+        LLVMCreateEnumAttribute(context_of(holder), attribute_kind(name), number);
     if (LLVMIsAFunction(holder))
         LLVMAddAttributeAtIndex(holder, index, added);
     else

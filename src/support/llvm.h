@@ -40,7 +40,8 @@ void llvm_move_body(LLVMValueRef from, LLVMValueRef to);
  * `index` is LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex or 1 + a parameter's. */
 LLVMAttributeRef llvm_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 void llvm_add_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
-void llvm_add_number(LLVMValueRef holder, LLVMAttributeIndex index, const char *name, uint64_t number);
+void llvm_add_number(LLVMValueRef holder, LLVMAttributeIndex index, const char *name,
+                     uint64_t number);
 void llvm_remove_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 /* Gives `to` the processor, features and code generation settings of `from`. */
 void llvm_copy_target(LLVMValueRef from, LLVMValueRef to);
