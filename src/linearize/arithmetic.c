@@ -164,8 +164,8 @@ static void stop_across_blocks(struct linearizer *l, const struct op *sub)
         arena_printf(l->p->arena, "%s: " ACROSS_BLOCKS, diag_place(l->p->arena, sub->source)));
 }
 
-/* The signed power of two that the bits hold. A cleared exponent counts as that of 1, so that the
- * factors cancel when the mantissa is given another. */
+/* The signed power of two that the bits hold. An exponent of all zeros or all ones counts as that
+ * of 1, so that the factors cancel when the mantissa is given another. */
 static struct value *power_of_two(struct linearizer *l, struct value *bits, struct form form)
 {
     struct builder *b = &l->b;
@@ -173,14 +173,17 @@ static struct value *power_of_two(struct linearizer *l, struct value *bits, stru
     int64_t sign = form.kind == KIND_FLOAT ? INT32_MIN : INT64_MIN;
     struct value *field = build_binary(b, LLVMAnd, bits, build_int(b, bits->type, exponent));
     struct value *one = build_int(b, bits->type, exponent >> 1 & exponent);
-    field =
-        build_select(b, build_compare(b, LLVMIntEQ, field, build_zero(b, bits->type)), one, field);
+    struct value *extreme =
+        build_binary(b, LLVMOr, build_compare(b, LLVMIntEQ, field, build_zero(b, bits->type)),
+                     build_compare(b, LLVMIntEQ, field, build_int(b, bits->type, exponent)));
+    field = build_select(b, extreme, one, field);
     struct value *signs = build_binary(b, LLVMAnd, bits, build_int(b, bits->type, sign));
     return build_reinterpret(b, build_binary(b, LLVMOr, field, signs), form.type);
 }
 
 /* The result has an operand's mantissa, perhaps offset, under another sign and exponent. Whether
- * the mantissa passes a bitwise operation is read off the middle bit of the other operand. */
+ * the mantissa passes a bitwise operation, or is reversed by xor, is read off the middle bit of the
+ * other operand. */
 static struct value *bit_trick(struct linearizer *l, const struct op *op, struct form form)
 {
     struct builder *b = &l->b;
@@ -201,7 +204,10 @@ static struct value *bit_trick(struct linearizer *l, const struct op *op, struct
             struct value *bit =
                 build_binary(b, LLVMAnd, build_reinterpret(b, op->in.at[!i], type), middle);
             unsigned passes = op->code == LLVMAnd ? LLVMIntNE : LLVMIntEQ;
-            tangent = scale(l, tangent, build_compare(b, passes, bit, build_zero(b, type)), false);
+            struct value *passed = build_compare(b, passes, bit, build_zero(b, type));
+            tangent = build_select(b, passed, tangent,
+                                   op->code == LLVMXor ? build_negate(b, tangent)
+                                                       : build_zero(b, tangent->type));
         }
         sum = add(l, sum, tangent);
     }
