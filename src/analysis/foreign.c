@@ -149,7 +149,7 @@ static void connect_object(struct unseen_call *c, struct object *object, bool wr
     EACH(i, object->cells) {
         struct cell *cell = object->cells.at[i];
         activity_edge(a, cell, c->in, KIND_LINEAR, KIND_LINEAR);
-        if (writes && cell_kinds(cell) != KIND_INTEGER && cell_kinds(cell) != KIND_POINTER)
+        if (writes && (!cell_kinds(cell) || cell_kinds(cell) & KIND_REAL))
             activity_edge(a, c->out, cell, KIND_LINEAR,
                           cell_kinds(cell) & KIND_REAL ? cell_kinds(cell) & KIND_REAL
                                                        : KIND_OPAQUE);
@@ -204,7 +204,8 @@ void activity_connect_unseen(struct activities *a, struct op *call)
                               kinds ? kinds : KIND_REAL);
     }
     /* What is left of an indirect call stops the program if anything active reaches it. */
-    if (sort != CALL_UNKNOWN || call_is_ruled(call) || !call_may_read_globals(call))
+    if (sort != CALL_UNKNOWN || call_is_ruled(call) || !call_may_read_globals(call) ||
+        call_is_fortran_input(call))
         return;
     if (!a->unseen.successors)
         connect_visible_globals(a);

@@ -64,6 +64,7 @@ static const struct model inactive[] = {
     INACTIVE("strcpy strncpy stpcpy stpncpy strcat strncat __strcpy_chk __strncpy_chk __stpcpy_chk "
              "__stpncpy_chk __strcat_chk __strncat_chk wcscpy wcsncpy wcscat", "w.", '0'),
     INACTIVE("strlcpy strlcat strxfrm", "w.", '.'),
+    INACTIVE("strtok", "s.", '.'),
     INACTIVE("__xpg_strerror_r", ".w.", '.'),
 
     /* stdio.h and unistd.h */
@@ -84,6 +85,12 @@ static const struct model inactive[] = {
     INACTIVE("fread fread_unlocked", "Wnno", '.'),
     INACTIVE("__fread_chk", "W.nno", '.'),
     INACTIVE("read __read_chk", ".Wn.", '.'),
+    INACTIVE("getline getdelim __getdelim", "sw.", '.'),
+    INACTIVE("asprintf vasprintf __asprintf_chk", "s.", '.'),
+    INACTIVE("stat stat64 lstat lstat64 fstat fstat64", ".w", '.'),
+    INACTIVE("statx", "....w", '.'),
+    INACTIVE("regcomp regfree", "o.", '.'),
+    INACTIVE("regexec", "o..w.", '.'),
     INACTIVE("scanf __isoc99_scanf __isoc23_scanf", ".W", '.'),
     INACTIVE("sscanf __isoc99_sscanf __isoc23_sscanf", "..W", '.'),
     INACTIVE("fscanf __isoc99_fscanf __isoc23_fscanf", "o.W", '.'),
@@ -109,6 +116,9 @@ static const struct model inactive[] = {
              "sched_yield omp_get_wtime omp_get_wtick omp_get_thread_num omp_get_num_threads "
              "omp_get_max_threads omp_get_num_procs omp_in_parallel", ".", '.'),
     INACTIVE("rand_r erand48 nrand48 jrand48 time timespec_get times", "w.", '.'),
+    INACTIVE("mktime timegm", "w", '.'),
+    INACTIVE("localtime_r gmtime_r", ".w", '1'),
+    INACTIVE("strptime", "..w", '.'),
     INACTIVE("gettimeofday", "w", '.'),
     INACTIVE("clock_gettime clock_getres nanosleep getrusage", ".w", '.'),
     INACTIVE("getrandom getentropy arc4random_buf", "Wn.", '.'),
@@ -117,7 +127,17 @@ static const struct model inactive[] = {
     INACTIVE("pthread_mutex_* pthread_mutexattr_init pthread_mutexattr_destroy "
              "pthread_mutexattr_settype pthread_rwlock_* pthread_spin_* mtx_init "
              "mtx_lock mtx_trylock mtx_unlock mtx_destroy", "o.", '.'),
-    INACTIVE("pthread_self pthread_equal", ".", '.'),
+    INACTIVE("pthread_self pthread_equal pthread_key_delete", ".", '.'),
+    INACTIVE("pthread_detach _ZNSt6thread6_StateD2Ev", ".", '.'),
+    INACTIVE("pthread_attr_init pthread_attr_destroy pthread_attr_setdetachstate "
+             "pthread_attr_setstacksize", "o.", '.'),
+    INACTIVE("_ZNSt6thread4joinEv _ZNSt6thread6detachEv", "w", '.'),
+    INACTIVE("pthread_key_create", "w.", '.'),
+    INACTIVE("pthread_cond_signal pthread_cond_broadcast _ZNSt18condition_variable[CD][12]Ev "
+             "_ZNSt18condition_variable10notify_*", "o", '.'),
+
+    /* A second return stops the program; see prepare/system.c. */
+    INACTIVE("setjmp _setjmp __sigsetjmp", "o.", '.'),
 
     /* OpenMP. parallel/order.c knows which of these synchronise. */
     INACTIVE("__kmpc_global_thread_num __kmpc_push_num_threads __kmpc_push_proc_bind "
@@ -150,6 +170,11 @@ static const struct model inactive[] = {
     INACTIVE("_ZNSt9exceptionD[12]Ev _ZNSt[19]*_error[CD][12]E[PRv]* _ZNSt9bad_allocD[12]Ev "
              "_ZNSt8bad_castD[12]Ev _ZNSt12out_of_range[CD][12]E[PRv]* "
              "_ZNSt16invalid_argument[CD][12]E[PRv]* _ZNKSt*4whatEv", "o.", '.'),
+
+    INACTIVE("_ZNSt3pmr19new_delete_resourceEv _ZNSt3pmr20null_memory_resourceEv "
+             "_ZNSt3pmr15memory_resourceD[12]Ev", ".", '.'),
+    INACTIVE("_ZSt8to_charsPcS_[dfe]*", "w.", '.'),
+    INACTIVE("_ZSt10from_charsPKcS0_R[dfe]*", "..W.", '.'),
 
     /* Hash tables keep only sizes and a load factor in their policy. */
     INACTIVE("_ZNKSt8__detail20_Prime_rehash_policy*", "w.", '.'),
@@ -219,6 +244,7 @@ static const struct model inactive[] = {
              FLANG("ioOutputLogical") FLANG("ioOutputInteger*") FLANG("ioOutputReal*")
              FLANG("ioOutputComplex*") FLANG("ioSet*") FLANG("ioEnableHandlers")
              FLANG("ioEndIoStatement") FLANG("ioGetSize") FLANG("ioGetIoLength"), "o.", '.'),
+    INACTIVE(FLANG("ioOutputDerivedType") FLANG("ioOutputNamelist"), "op", '.'),
     INACTIVE(FLANG("ioInputInteger") FLANG("ioInputLogical") FLANG("ioInputAscii")
              FLANG("ioInputCharacter") FLANG("ioGetNewUnit") FLANG("ioGetIoMsg"), "ow.", '.'),
     INACTIVE(FLANG("ioInputReal*") FLANG("ioInputComplex*"), "oW", '.'),
@@ -310,4 +336,9 @@ char model_argument(const struct model *model, unsigned index)
 {
     size_t last = strlen(model->arguments) - 1;
     return model->arguments[MIN(index, last)];
+}
+
+bool model_writes(const struct model *model, unsigned index)
+{
+    return !strchr(".pt", model_argument(model, index));
 }

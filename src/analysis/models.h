@@ -4,6 +4,7 @@
 #define ADCC_ANALYSIS_MODELS_H
 
 #include <llvm-c/Core.h>
+#include <stdbool.h>
 
 enum model_kind {
     MODEL_INACTIVE, /* no derivative passes through it */
@@ -15,6 +16,8 @@ enum model_kind {
  * for all the rest.
  *
  *   .  a value, or a pointer whose object is only read: printed, compared, hashed or measured
+ *   p  a pointer from which everything reachable is only read, and printed to the first argument
+ *   t  text that is only read, and whose numbers the caller goes on to parse
  *   w  characters or integers are written through the pointer; never floats or pointers
  *   W  any bytes are written through it, floats too; the `n` arguments say how many, if any do
  *   e  one pointer into the first argument is written through it, like strtod's end
@@ -38,5 +41,6 @@ const struct model *model_find(LLVMValueRef function);
 void model_declare(LLVMValueRef function, struct model model);
 const struct model *model_declared(LLVMValueRef function);
 char model_argument(const struct model *model, unsigned index);
+bool model_writes(const struct model *model, unsigned index);
 
 #endif

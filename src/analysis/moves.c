@@ -51,6 +51,17 @@ static bool aligns_address(const struct op *mask)
     return address && !constant_byte(mask->in.at[1], 0) && constant_byte(mask->in.at[1], 3);
 }
 
+/* How far a lane is shifted; negative if that is not a constant. */
+static int64_t shift_of(const struct op *op, unsigned lane)
+{
+    int64_t amount;
+    if (ir_integer(op->in.at[1], &amount))
+        return amount;
+    LLVMValueRef amounts = op->in.at[1]->constant;
+    LLVMValueRef own = amounts ? LLVMIsAConstantInt(LLVMGetAggregateElement(amounts, lane)) : NULL;
+    return own && LLVMGetIntTypeWidth(LLVMTypeOf(own)) <= 64 ? LLVMConstIntGetSExtValue(own) : -1;
+}
+
 /* Whether the opcode and the constant operands alone make it a move. */
 static bool moves_plainly(const struct program *p, const struct op *op)
 {
@@ -75,7 +86,10 @@ static bool moves_plainly(const struct program *p, const struct op *op)
     case LLVMShl:
     case LLVMLShr:
     case LLVMAShr:
-        return ir_integer(op->in.at[1], &amount) && amount % 8 == 0 && amount >= 0;
+        for (unsigned i = 0; i < llvm_lanes(op->in.at[1]->type); i++)
+            if (shift_of(op, i) < 0 || shift_of(op, i) % 8)
+                return false;
+        return true;
     case LLVMAnd:
         for (unsigned i = 0; i < ir_bytes(p, op->out.at[0]->type); i++)
             if (constant_byte(op->in.at[1], i) != 0 && constant_byte(op->in.at[1], i) != 0xff)
@@ -88,8 +102,7 @@ static bool moves_plainly(const struct program *p, const struct op *op)
 
 static struct byte_source shifted(const struct op *op, unsigned byte, unsigned width)
 {
-    int64_t amount = 0;
-    ir_integer(op->in.at[1], &amount);
+    int64_t amount = shift_of(op, byte / width);
     int64_t from = byte % width + (op->code == LLVMShl ? -amount : amount) / 8;
     if (from < 0 || from >= width)
         return (struct byte_source){op->code == LLVMAShr ? FROM_ELSEWHERE : FROM_ZERO, 0};

@@ -5,6 +5,8 @@
 #include "blas/blas.h"
 #include "request/marks.h"
 
+#include <string.h>
+
 enum { SHORT_HINT = 512 };
 
 static const char *callee_mark(const struct op *op, const char *key)
@@ -185,8 +187,20 @@ static void constrain_inactive(struct types *t, struct op *call)
             types_pointee(t, call->out.at[i]).object->reach |= REACH_OUTSIDE;
 }
 
+bool call_is_fortran_input(const struct op *op)
+{
+    static const char prefix[] = "_FortranAioInput";
+    return op->code == LLVMCall && op->target && call_sort(op) == CALL_UNKNOWN &&
+           strncmp(llvm_name(op->target), prefix, strlen(prefix)) == 0;
+}
+
 bool types_opaque_call(struct types *t, struct op *call)
 {
+    if (call_is_fortran_input(call)) {
+        EACH(i, call->in)
+            types_use(t, call->in.at[i]);
+        return true;
+    }
     if (callee_mark(call, MARK_HINT))
         constrain_hint(t, call, (enum hint)callee_mark(call, MARK_HINT)[0]);
     if (blas_is_step(call))

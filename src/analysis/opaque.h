@@ -19,6 +19,8 @@ bool op_writes_constants(const struct op *op);
 bool call_is_inactive(const struct op *call);
 /* Whether such a call may change active floats that the operand points to. */
 bool inactive_may_overwrite(struct activities *a, const struct op *call, unsigned operand);
+/* Such a call has no model, but it keeps no pointer and names no variable. */
+bool call_is_fortran_input(const struct op *op);
 bool call_is_ruled(const struct op *call);
 /* Whether a call of a rule's adapter, or of a registered allocator or release, may write memory
  * although the operation does not say so. */

@@ -134,7 +134,7 @@ static void record_call(struct timeline *s, const struct op *call)
         return;
     struct map seen = {0};
     EACH(i, call->in) {
-        if (!llvm_is_pointer(call->in.at[i]->type) || (model && model_argument(model, i) == '.'))
+        if (!llvm_is_pointer(call->in.at[i]->type) || (model && !model_writes(model, i)))
             continue;
         struct object *object = types_pointee(s->a->t, call->in.at[i]).object;
         if (!model)

@@ -41,13 +41,29 @@ static bool keeps_distance(struct activities *a, const struct op *op)
            !is_only_compared(op->source, LOOK_DEPTH);
 }
 
+/* As std::string does before it takes a source for part of its destination. */
+static bool tests_overlap(struct activities *a, const struct function *function,
+                          const struct object *x, const struct object *y)
+{
+    WALK(op, function->body) {
+        if (op->code != LLVMICmp || op->predicate == LLVMIntEQ || op->predicate == LLVMIntNE ||
+            !llvm_is_pointer(op->in.at[0]->type))
+            continue;
+        const struct object *left = target_of(a, op->in.at[0]), *right = target_of(a, op->in.at[1]);
+        if ((left == x && right == y) || (left == y && right == x))
+            return true;
+    }
+    return false;
+}
+
 bool provenance_links_blocks(struct activities *a, const struct op *op)
 {
     if (!keeps_distance(a, op))
         return false;
     struct object *x = target_of(a, op->in.at[0]), *y = target_of(a, op->in.at[1]);
     return x != y && (!x->reach || !y->reach) && x->cells.count && y->cells.count &&
-           (carries_floats(x) || carries_floats(y));
+           (carries_floats(x) || carries_floats(y)) &&
+           !tests_overlap(a, op->region->function, x, y);
 }
 
 static struct value *pointer_base(struct value *address)

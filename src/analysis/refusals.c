@@ -80,13 +80,20 @@ static bool is_plain_sum(struct activities *a, const struct op *op)
            !activity_kinds(a, op->out.at[0]) && !types_pointee(a->t, op->in.at[0]).object->dynamic;
 }
 
-/* A compare-and-swap that steps a count, as locking a weak pointer does, is harmless even if floats
- * share its object. */
-static bool steps_count(const struct op *op)
+/* A compare-and-swap that steps a count or the state of a lock is harmless, even if floats share
+ * its object. */
+static bool steps_state(struct activities *a, const struct op *op)
 {
     int64_t number;
-    const struct op *step = ir_defined_by(op->in.at[2], LLVMAdd);
-    return step && step->in.at[0] == op->in.at[1] && ir_integer(step->in.at[1], &number);
+    struct value *next = op->in.at[2];
+    if (next->constant)
+        return op->in.at[1]->constant && ir_integer(next, &number) && number > 0 &&
+               number <= UINT8_MAX;
+    const struct op *step = next->def;
+    return step && (step->code == LLVMAdd || step->code == LLVMOr) &&
+           ir_integer(step->in.at[1], &number) && !is_float_bits(a, next) &&
+           (ir_bytes(a->p, next->type) < sizeof(void *) ||
+            (step->code == LLVMAdd && step->in.at[0] == op->in.at[1]));
 }
 
 static struct refusal check_write(struct activities *a, const struct op *op)
@@ -98,10 +105,12 @@ static struct refusal check_write(struct activities *a, const struct op *op)
     run_list runs = flow ? shadows_copy_runs(a, flow, true) : (run_list){0};
     EACH(i, runs)
         kinds |= runs.at[i].kinds;
-    if ((op->code == LLVMAtomicCmpXchg && !steps_count(op)) ||
+    if ((op->code == LLVMAtomicCmpXchg && !steps_state(a, op)) ||
         (op->code == LLVMAtomicRMW && !is_plain_sum(a, op))) {
         kinds |= activity_kinds(a, op->out.at[0]);
         kinds |= llvm_is_float(LAST(op->in)->type) ? cell_active(place_cell(place)) : 0;
+        if (ir_bytes(a->p, LAST(op->in)->type) < kind_width(KIND_DOUBLE))
+            kinds &= cell_kinds(place_cell(place)) & (KIND_HALF | KIND_BFLOAT | KIND_FLOAT);
         if (kinds & ~KIND_OPAQUE && cell_kinds(place_cell(place)) != KIND_INTEGER &&
             (llvm_is_float(LAST(op->in)->type) || op->code == LLVMAtomicCmpXchg ||
              LLVMGetAtomicRMWBinOp(op->source) == LLVMAtomicRMWBinOpXchg))
@@ -157,10 +166,9 @@ static struct refusal check_computation(struct activities *a, const struct op *o
 
 static struct refusal check(struct activities *a, const struct op *op)
 {
-    if (op->code == LLVMCall && op->verbatim &&
+    if (op->code == LLVMCall && op->verbatim && !call_model(op) &&
         llvm_attribute(op->source, LLVMAttributeFunctionIndex, "returns_twice"))
-        return (struct refusal){"setjmp and other calls that return twice cannot be reversed", NULL,
-                                0};
+        return (struct refusal){"a call that returns twice cannot be reversed", NULL, 0};
     const char *of_threads = parallel_refusal(a, op);
     if (of_threads)
         return (struct refusal){of_threads, NULL, 0};

@@ -126,6 +126,55 @@ static void connect_output(struct activities *a, struct op *call, struct object 
     }
 }
 
+typedef VEC(struct object *) object_list;
+
+static object_list reachable(struct activities *a, struct object *start)
+{
+    object_list found = {0};
+    struct map seen = {0};
+    if (start && map_add(a->p->arena, &seen, start))
+        PUSH(a->p->arena, found, start);
+    EACH(i, found)
+        EACH(j, found.at[i]->cells) {
+            struct object *next = cell_target(found.at[i]->cells.at[j]);
+            if (next && map_add(a->p->arena, &seen, next))
+                PUSH(a->p->arena, found, next);
+        }
+    return found;
+}
+
+/* A writer of Rust's may be any structure, with characters or a file somewhere inside. */
+static void connect_printed(struct activities *a, struct op *call, struct value *printed)
+{
+    struct cell *text = NEW(a->p->arena, struct cell);
+    object_list sources = reachable(a, pointee(a, printed));
+    EACH(i, sources) {
+        pass(a, medium(a, sources.at[i], AS_TEXT), text);
+        EACH(j, sources.at[i]->cells)
+            pass(a, sources.at[i]->cells.at[j], text);
+    }
+    object_list sinks = reachable(a, pointee(a, call->in.at[0]));
+    if (is_named(call, "*4core3fmt5write*"))
+        PUSH(a->p->arena, sinks, &numbered_files);
+    EACH(i, sinks)
+        pass(a, text, medium(a, sinks.at[i], AS_TEXT));
+}
+
+/* No edge leads from the digits to the number, so that counts as wanted. */
+static void connect_parsed(struct activities *a, struct op *call, struct value *text)
+{
+    pass(a, medium(a, pointee(a, text), AS_TEXT), returning(a, call));
+    returning(a, call)->wanted = KIND_REAL;
+}
+
+/* Fortran's input of arrays, records and namelists is unseen code, which reads its unit too. */
+static void connect_unseen_input(struct activities *a, struct op *call)
+{
+    struct cell *in = map_get(&a->inputs, call);
+    for (enum encoding e = 0; in && pointee(a, call->in.at[0]) && e < ENCODINGS; e++)
+        pass(a, medium(a, pointee(a, call->in.at[0]), e), in);
+}
+
 static void connect_input(struct activities *a, struct op *call, const struct model *model,
                           struct value *to)
 {
@@ -142,6 +191,8 @@ static void connect_input(struct activities *a, struct op *call, const struct mo
         pass(a, back, value_cell(a, to, 0));
         return;
     }
+    if (raw)
+        pass(a, medium(a, from, AS_TEXT), medium(a, pointee(a, to), AS_TEXT));
     EACH(i, pointee(a, to)->cells) {
         struct cell *cell = pointee(a, to)->cells.at[i];
         if (is_real(cell) && (raw || cell == first_cell(a, to)))
@@ -170,9 +221,12 @@ void activity_connect_serialized(struct activities *a, struct op *call)
 {
     if (is_memory_copy(call))
         pass_media(a, pointee(a, call->in.at[1]), pointee(a, call->in.at[0]));
+    if (call_is_fortran_input(call))
+        connect_unseen_input(a, call);
     const struct model *model = call_is(call, MODEL_INACTIVE) ? call_model(call) : NULL;
     /* What the program declares inactive has been cut off on purpose. */
-    if (!model || !call->in.count || !call->target || model_declared(call->target) ||
+    if (!model || !call->in.count || !call->target ||
+        (model_declared(call->target) && !strpbrk(model->arguments, "pt")) ||
         op_is_constant(call) || mpi_model(call->target))
         return;
     if (call->out.count)
@@ -184,6 +238,10 @@ void activity_connect_serialized(struct activities *a, struct op *call)
         char letter = model_argument(model, i);
         if (!pointee(a, call->in.at[i]))
             continue;
+        if (letter == 'p')
+            connect_printed(a, call, call->in.at[i]);
+        if (letter == 't')
+            connect_parsed(a, call, call->in.at[i]);
         if (letter == 's')
             connect_string(a, call, call->in.at[i]);
         if (letter == 'W')

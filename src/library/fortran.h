@@ -249,7 +249,7 @@ HELPER void release_elements(const struct descriptor *array)
         fortran_release(element(array, i), 1, type);
 }
 
-HELPER void deallocate(struct descriptor *array)
+HELPER void discard(struct descriptor *array)
 {
     release_elements(array);
     free(array->base);

@@ -68,7 +68,7 @@ HELPER void reallocate_and_assign(struct descriptor *to, const struct descriptor
     else
         copy_values(values = allocate_bytes(count * to->element_size), count, to, from);
     if (to->base && !(how & UNINITIALIZED) && (how & TAKES_TYPE || from->type == TYPE_DERIVED))
-        release_elements(to);
+        destroy(to);
     if (adopts)
         adopt_type(to, from);
     copy_bounds(to, from);
@@ -93,7 +93,7 @@ HELPER void assign_in_place(const struct descriptor *to, const struct descriptor
     char *values = allocate_bytes(size);
     copy_values(values, count, to, from);
     if (derived && !(how & UNINITIALIZED))
-        release_elements(to);
+        destroy(to);
     scatter(to, values);
     free(values);
 }
@@ -101,7 +101,7 @@ HELPER void assign_in_place(const struct descriptor *to, const struct descriptor
 HELPER void assign(struct descriptor *to, const struct descriptor *from, enum assignment how)
 {
     if (!(how & UNINITIALIZED) && to->type == TYPE_DERIVED)
-        require_plain(from, SPECIAL_ASSIGNMENTS);
+        require_plain(from);
     if (to->rank && !from->rank && !to->base)
         FLANG(ReportFatalUserError)("a scalar is assigned to an unallocated array", NULL, 0);
     if (must_reallocate(to, from, how))

@@ -1,16 +1,6 @@
 /* Default initialisation, deep copies and release of objects of derived type. */
 #include "fortran_types.h"
 
-HELPER const struct component *component_of(const struct derived_type *type, int64_t index)
-{
-    return (const struct component *)type->components.base + index;
-}
-
-HELPER const struct derived_type *type_of(const struct component *component)
-{
-    return (const struct derived_type *)component->derived.base;
-}
-
 HELPER int64_t count_of(const struct component *component)
 {
     const struct value *bounds = (const struct value *)component->bounds.base;
@@ -106,21 +96,23 @@ void fortran_deepen(char *objects, int64_t count, const struct derived_type *typ
 
 void fortran_release(char *objects, int64_t count, const struct derived_type *type)
 {
-    refuse_special(type, SPECIAL_FINALS);
-    visit_owned(objects, count, type, deallocate, fortran_release);
+    visit_owned(objects, count, type, discard, fortran_release);
 }
 
-void fortran_require_plain(const char *object, const struct derived_type *type, enum special which)
+void fortran_require_plain(const char *object, const struct derived_type *type)
 {
-    refuse_special(type, which);
+    /* The flag beside these bits only rules it out, since any polymorphic component clears it. */
+    enum { SPECIAL_ASSIGNMENTS = 3 << 1 };
+    if (type->special_set & SPECIAL_ASSIGNMENTS)
+        adcc_unsupported("a derived type with a component that has defined assignment");
     for (int64_t i = 0; i < type->components.rows.extent; i++) {
         const struct component *component = component_of(type, i);
         const char *at = object + component->offset;
         if (component->genre == GENRE_ALLOCATABLE)
-            require_plain((const struct descriptor *)at, which);
+            require_plain((const struct descriptor *)at);
         else if (component->genre == GENRE_DATA && type_of(component))
             for (int64_t j = 0; j < count_of(component); j++)
-                fortran_require_plain(at + j * type_of(component)->size, type_of(component), which);
+                fortran_require_plain(at + j * type_of(component)->size, type_of(component));
     }
 }
 
@@ -134,15 +126,10 @@ void FLANG_BODY(Initialize)(const struct descriptor *array, PLACE)
 
 void FLANG_BODY(Destroy)(const struct descriptor *array)
 {
-    release_elements(array);
+    destroy(array);
 }
 
 void FLANG_BODY(DestroyWithoutFinalization)(const struct descriptor *array)
 {
     release_elements(array);
-}
-
-void FLANG_BODY(Finalize)(const struct descriptor *array, PLACE)
-{
-    require_plain(array, SPECIAL_FINALS);
 }

@@ -72,6 +72,6 @@ void FLANG_BODY(ValueAt)(struct stack *stack, uint64_t index, struct descriptor 
 void FLANG_BODY(DestroyValueStack)(struct stack *stack)
 {
     for (size_t i = 0; i < stack->count; i++)
-        deallocate(entry(stack, i));
+        discard(entry(stack, i));
     FLANG_BODY(DestroyDescriptorStack)(stack);
 }

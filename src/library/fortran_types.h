@@ -70,6 +70,16 @@ struct derived_type {
 _Static_assert(sizeof(struct component) == 256 && sizeof(struct derived_type) == 440,
                "the sizes that flang 22 records in its tables");
 
+HELPER const struct component *component_of(const struct derived_type *type, int64_t index)
+{
+    return (const struct component *)type->components.base + index;
+}
+
+HELPER const struct derived_type *type_of(const struct component *component)
+{
+    return (const struct derived_type *)component->derived.base;
+}
+
 /* Reals of kinds 2, 3, 4, 8, 10 and 16 have codes in this order, with a gap before the last. */
 HELPER int real_code_offset(int kind)
 {
@@ -127,28 +137,37 @@ HELPER void copy_descriptor(struct descriptor *to, const struct descriptor *from
     set_derived_type(to, derived_type_of(from));
 }
 
-/* Bits of `special_set`: procedures of the program's that the runtime would call from its tables.
- * The flags beside it only rule them out, since any polymorphic component clears them. */
-enum special { SPECIAL_ASSIGNMENTS = 3 << 1, SPECIAL_FINALS = -(1 << 7) };
+/* Stops the program if the object, or anything that it owns, has a defined assignment. */
+void fortran_require_plain(const char *object, const struct derived_type *type);
 
-HELPER void refuse_special(const struct derived_type *type, enum special which)
-{
-    if (type->special_set & which)
-        adcc_unsupported(which == SPECIAL_FINALS
-                             ? "a derived type with a final procedure"
-                             : "a derived type with a component that has defined assignment");
-}
-
-/* Stops the program if the object, or anything that it owns, has such a procedure. */
-void fortran_require_plain(const char *object, const struct derived_type *type, enum special which);
-
-HELPER void require_plain(const struct descriptor *array, enum special which)
+HELPER void require_plain(const struct descriptor *array)
 {
     const struct derived_type *type = derived_type_of(array);
-    if (!type || (which == SPECIAL_FINALS ? type->no_finalization : type->no_defined_assignment))
+    if (!type || type->no_defined_assignment)
         return;
     for (int64_t i = 0, count = array->base ? element_count(array) : 0; i < count; i++)
-        fortran_require_plain(element(array, i), type, which);
+        fortran_require_plain(element(array, i), type);
+}
+
+void fortran_finalize(const struct descriptor *array, const struct derived_type *type);
+
+HELPER void finalize(const struct descriptor *array)
+{
+    const struct derived_type *type = derived_type_of(array);
+    if (type && !type->no_finalization && array->base)
+        fortran_finalize(array, type);
+}
+
+HELPER void destroy(const struct descriptor *array)
+{
+    finalize(array);
+    release_elements(array);
+}
+
+HELPER void deallocate(struct descriptor *array)
+{
+    finalize(array);
+    discard(array);
 }
 
 #endif

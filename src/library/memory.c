@@ -94,6 +94,11 @@ void adcc_lib_bzero(void *to, size_t size)
     memset(to, 0, size);
 }
 
+void adcc_lib_explicit_bzero(void *to, size_t size)
+{
+    memset(to, 0, size);
+}
+
 /* The forms that _FORTIFY_SOURCE calls. */
 #define CHECKED(name, source_type)                                                                 \
     void *adcc_lib___##name##_chk(void *to, source_type source, size_t size, size_t room)          \

@@ -91,7 +91,10 @@ struct value *known_tags(struct linearizer *l, struct value *address, uint64_t b
     struct place place = types_pointee(l->a->t, address);
     char *tags = NEW_ARRAY(l->p->arena, char, bytes);
     for (uint64_t i = 0; i < bytes; i++) {
-        unsigned kinds = cell_kinds(place_cell(place_plus(place, (int64_t)i)));
+        struct cell *cell = place_cell(place_plus(place, (int64_t)i));
+        unsigned kinds = cell_kinds(cell);
+        if (!(cell_active(cell) & KIND_LINEAR) && !(place.object->reach & REACH_SEEDED))
+            kinds = KIND_POINTER;
         kinds &= kinds & KIND_REAL ? ~(unsigned)KIND_INTEGER : ~0U;
         bool mixed = !kinds || (kinds & KIND_REAL && kinds & (kinds - 1));
         tags[i] = (char)(mixed ? ORIGIN_SHADOW : kinds & KIND_REAL ? tag_of(kinds) : ORIGIN_MIRROR);

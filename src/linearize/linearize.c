@@ -6,6 +6,7 @@
 #include "ir/simplify.h"
 #include "linearize/opaque.h"
 #include "parallel/mpi.h"
+#include "prepare/rewrite.h"
 #include "spaces/device.h"
 
 /* A shadow that a function takes or yields. */
@@ -130,6 +131,15 @@ static void linearize_call(struct walker *w, struct op *call)
         linearize_modelled(l, call);
 }
 
+/* What a memory resource hands out is memory from outside, which the table follows. */
+static struct value *must_stop(struct linearizer *l, const struct op *op)
+{
+    if (op->code != LLVMCall || op->pure || op->callee || !rewrite_found_resources(l->p->module))
+        return build_int(&l->b, l->p->i1, 1);
+    struct value *function = op->target ? ir_constant(l->p, op->target) : LAST(op->in);
+    return build_runtime(&l->b, "adcc_is_foreign_to_resources", VALUES(function));
+}
+
 static void linearize_op(struct walker *w, struct op *op)
 {
     struct linearizer *l = &w->l;
@@ -137,7 +147,7 @@ static void linearize_op(struct walker *w, struct op *op)
     bool gives_value = op->code == LLVMLoad || op->code == LLVMAlloca || ir_is_pure(op);
     l->b = gives_value ? build_after(l->p, op) : build_before(l->p, op);
     if (stop)
-        build_stop(&l->b, build_int(&l->b, l->p->i1, 1),
+        build_stop(&l->b, must_stop(l, op),
                    arena_printf(l->p->arena, "%s: %s", diag_place(l->p->arena, op->source), stop));
     else if (op->code == OP_IF)
         linearize_if(w, op);

@@ -125,6 +125,16 @@ static LLVMValueRef sine_and_cosine(struct expansion *x)
     return pair(x, sine, expand_call(x, "llvm.cos", &angle, 1));
 }
 
+/* The number comes from plain arithmetic, and a copy of the call gives only the flag. */
+static LLVMValueRef checked_arithmetic(struct expansion *x)
+{
+    LLVMValueRef checked = LLVMInstructionClone(x->instruction);
+    LLVMInsertIntoBuilder(x->builder, checked);
+    LLVMValueRef number = LLVMBuildBinOp(x->builder, (LLVMOpcode)x->variant, expand_operand(x, 0),
+                                         expand_operand(x, 1), "");
+    return pair(x, number, LLVMBuildExtractValue(x->builder, checked, 1, ""));
+}
+
 /* The fraction has the derivative of the argument, and the whole part has none. */
 static LLVMValueRef fraction_and_whole(struct expansion *x)
 {
@@ -211,6 +221,9 @@ static const struct expansion_rule rules[] = {
     {"llvm.sincos.*", sine_and_cosine, 0},
     {"llvm.modf.*", fraction_and_whole, 0},
     {"llvm.frexp.*", mantissa_and_exponent, 0},
+    {"llvm.[su]add.with.overflow.*", checked_arithmetic, LLVMAdd},
+    {"llvm.[su]sub.with.overflow.*", checked_arithmetic, LLVMSub},
+    {"llvm.[su]mul.with.overflow.*", checked_arithmetic, LLVMMul},
     {CONSTRAINED("fadd"), constrained_arithmetic, LLVMFAdd},
     {CONSTRAINED("fsub"), constrained_arithmetic, LLVMFSub},
     {CONSTRAINED("fmul"), constrained_arithmetic, LLVMFMul},

@@ -19,7 +19,7 @@ struct offer {
 /* What may have a body. A program that calls none of these never loads the library. */
 /* clang-format off */
 static const struct offer offers[] = {
-    {"realloc reallocarray posix_memalign memcpy memmove memset mempcpy bcopy bzero "
+    {"realloc reallocarray posix_memalign memcpy memmove memset mempcpy bcopy bzero explicit_bzero strtok_r strsep "
      "__memcpy_chk __memmove_chk __memset_chk __mempcpy_chk qsort qsort_r bsearch lfind lsearch",
      NULL},
     {"__rust_realloc _R*___rustc14___rust_realloc", "rust_realloc"},
@@ -41,6 +41,8 @@ static const struct offer offers[] = {
     {"_ZNSt8__detail15_List_node_base11_M_transferEPS0_S1_", "list_transfer"},
     {"_ZNSt8__detail15_List_node_base10_M_reverseEv", "list_reverse"},
     {"_ZNSt8__detail15_List_node_base4swapERS0_S1_", "list_swap"},
+    {"pthread_create", NULL},
+    {"_ZNSt6thread15_M_start_threadESt10unique_ptrINS_6_StateE*PFvvE", "start_thread"},
     {"_FortranA[A-Zcz]*", NULL},
 };
 /* clang-format on */
@@ -101,13 +103,12 @@ static void redirect(LLVMValueRef call, LLVMValueRef body)
     llvm_remove_attribute(call, LLVMAttributeFunctionIndex, "allockind");
 }
 
-/* A body calls the function that it stands for only on values that it has detached. */
-static void mark_detached(LLVMValueRef real)
+void rewrite_detach_calls(LLVMValueRef function)
 {
     static const char key[] = DETACHED_CALL;
-    LLVMAttributeRef mark =
-        LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(real)), key, sizeof key - 1, "", 0);
-    EACH_USE(use, real)
+    LLVMAttributeRef mark = LLVMCreateStringAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), key,
+                                                      sizeof key - 1, "", 0);
+    EACH_USE(use, function)
         if (llvm_is_call(LLVMGetUser(use)))
             LLVMAddCallSiteAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, mark);
 }
@@ -137,16 +138,18 @@ void rewrite_library_calls(struct arena *arena, LLVMModuleRef module)
         if (!offer || mark_overrides(function))
             continue;
         struct wanted wanted = find_calls(arena, function, offer);
-        if (wanted.calls.count)
+        if (wanted.calls.count &&
+            (!strstr(wanted.body, "thread") || rewrite_threads_can_take_turns(arena, module)))
             PUSH(arena, all, wanted);
     }
     if (!all.count)
         return;
     LLVMModuleRef library = embedded_load(EMBEDDED_LIBRARY, module);
+    /* A body calls the function that it stands for only on values that it has detached. */
     EACH_FUNCTION(function, library)
         if (LLVMIsDeclaration(function) &&
             LLVMGetNamedFunction(library, arena_printf(arena, "adcc_lib_%s", llvm_name(function))))
-            mark_detached(function);
+            rewrite_detach_calls(function);
     EACH(i, all)
         provide(arena, library, &all.at[i]);
     LLVMDisposeModule(library);

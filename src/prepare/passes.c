@@ -49,6 +49,23 @@ static void allow_inlining(struct scratch *s, LLVMValueRef function, unsigned th
             llvm_remove_attribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, "noinline");
 }
 
+static bool is_vector(LLVMValueRef value)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind;
+}
+
+/* LLVM's scalarizer puts the lanes of a value, or their addresses, straight after it, even if that
+ * is after a terminator. */
+static bool would_be_split(LLVMValueRef value)
+{
+    EACH_USE(use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (is_vector(LLVMIsAStoreInst(user) ? LLVMGetOperand(user, 0) : user))
+            return true;
+    }
+    return is_vector(value) || llvm_is_aggregate(LLVMTypeOf(value));
+}
+
 /* Vectors that fill only part of a register hold the members of points and the like. As scalars
  * they take no shuffles to transpose, and leave the lanes free for whole iterations. */
 static bool has_only_short_vectors(LLVMValueRef function)
@@ -58,12 +75,9 @@ static bool has_only_short_vectors(LLVMValueRef function)
     EACH_BLOCK(block, function)
         EACH_INSTRUCTION(instruction, block) {
             LLVMTypeRef type = LLVMTypeOf(instruction);
-            /* LLVM's scalarizer would put the lanes of such a result after the terminator. */
-            if (LLVMIsAInvokeInst(instruction) &&
-                (LLVMGetTypeKind(type) == LLVMVectorTypeKind || llvm_is_aggregate(type)))
+            if (LLVMIsAInvokeInst(instruction) && would_be_split(instruction))
                 return false;
-            if (LLVMGetTypeKind(type) == LLVMVectorTypeKind && llvm_is_float(type) &&
-                LLVMIsABinaryOperator(instruction))
+            if (is_vector(instruction) && llvm_is_float(type) && LLVMIsABinaryOperator(instruction))
                 widest = MAX(widest, LLVMStoreSizeOfType(layout, type));
         }
     return widest && widest < llvm_vector_bytes(function);

@@ -118,13 +118,17 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     rewrite_reductions(s.module);
     prepare_registered(&s, mark_of_rule(requests[0]));
     rewrite_device_calls(arena, s.module);
+    rewrite_rust_formatting(arena, s.module);
     prepare_strip_unreached(&s);
     prepare_pin(&s);
     blas_expand(arena, s.module);
     rewrite_collector_calls(arena, s.module);
     rewrite_library_calls(arena, s.module);
+    rewrite_system_calls(arena, s.module);
+    rewrite_labels(arena, s.module);
     rewrite_variadics(arena, s.module);
     prepare_simplify(&s, optimize);
+    rewrite_rust_doubts(arena, s.module);
     rewrite_objects(arena, s.module, optimize);
     rewrite_shuffles(arena, s.module);
     rewrite_intrinsics(arena, s.module);

@@ -9,11 +9,30 @@
 
 /* The attribute of a call that no derivative passes through, whatever may reach it. */
 #define DETACHED_CALL "adcc-detached"
+/* Gives it to each call of the function. */
+void rewrite_detach_calls(LLVMValueRef function);
 
 /* Gives bodies, from library/, to the library functions that the module calls and that move active
  * data. A body is named adcc_lib_NAME, is internal, and replaces NAME in calls only: the address of
  * NAME is still the library's own. Runs before inlining. */
 void rewrite_library_calls(struct arena *arena, LLVMModuleRef module);
+
+/* Whether no body in the module could tell if threads ran one after another. */
+bool rewrite_threads_can_take_turns(struct arena *arena, LLVMModuleRef module);
+
+/* Readies calls of library functions that no row of analysis/models.c can describe: setjmp, syscall
+ * and the members of memory resources. Runs before inlining. */
+void rewrite_system_calls(struct arena *arena, LLVMModuleRef module);
+/* Whether a pointer in the module may lead to a function of the library's memory resources. */
+bool rewrite_found_resources(LLVMModuleRef module);
+
+/* Turns computed gotos into switches. Runs before inlining. */
+void rewrite_labels(struct arena *arena, LLVMModuleRef module);
+
+/* The first gives models to Rust's formatting, before bodies are stripped. The second, after
+ * inlining, takes them from the calls of which they may be untrue. */
+void rewrite_rust_formatting(struct arena *arena, LLVMModuleRef module);
+void rewrite_rust_doubts(struct arena *arena, LLVMModuleRef module);
 
 /* Sends direct calls of each variadic function that has a body to a function with fixed parameters,
  * named NAME.adcc.fixed, which reads the rest from memory. Runs before inlining. */

@@ -159,6 +159,12 @@ OUTLINE void *adcc_table_box(struct tape *tape, uint64_t bytes)
     return adcc_tape_reserve(tape, bytes, ORIGIN_BOX_ALIGN);
 }
 
+/* The bytes of one float may differ in how much is known of their type. */
+static bool may_be_real(unsigned tag, uint64_t width)
+{
+    return (tag <= ORIGIN_OPAQUE || tag == width || width == 1) && tag != ORIGIN_POISON;
+}
+
 /* Where the derivative of a float is, given the origins of its first and last bytes. A program may
  * load a float that it never uses, so the reverse sweep stops only if an adjoint reaches it. */
 OUTLINE char *adcc_table_real(struct tape *tape, uint64_t first, uint64_t last, uint64_t width,
@@ -167,8 +173,8 @@ OUTLINE char *adcc_table_real(struct tape *tape, uint64_t first, uint64_t last, 
     unsigned tag = tag_of(first);
     if ((!first || tag == ORIGIN_MIRROR) && (!last || tag_of(last) == ORIGIN_MIRROR))
         return stop_now ? (char *)nothing : table_of(tape)->nowhere;
-    if (last - first == width - 1 && (tag <= ORIGIN_OPAQUE || tag == width || width == 1) &&
-        tag != ORIGIN_POISON)
+    if ((uint64_t)(address_of(last) - address_of(first)) == width - 1 && may_be_real(tag, width) &&
+        may_be_real(tag_of(last), width))
         return address_of(first);
     if (stop_now && tag == ORIGIN_POISON)
         adcc_stop(poisoned);

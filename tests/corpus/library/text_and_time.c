@@ -35,6 +35,29 @@ CASE(named_items)
     return sum;
 }
 
+CASE(tokens_and_dates_in_a_record)
+{
+    struct {
+        char text[24], *rest, *line;
+        size_t room;
+        double product;
+        struct tm date;
+    } r = {"1.5,,2.5;0.5;;3", .product = x[0], .date = {.tm_year = 120, .tm_mday = 3}};
+    FILE *file = tmpfile();
+    fputs("0.75\n", file);
+    rewind(file);
+    if (getline(&r.line, &r.room, file) < 0 || fclose(file))
+        abort();
+    r.product *= atof(r.line);
+    free(r.line);
+    r.product *= atof(strtok_r(r.text, ",", &r.rest)) * x[1];
+    r.product += atof(strtok_r(NULL, ",;", &r.rest)) * x[2];
+    for (char *token; (token = strsep(&r.rest, ";"));)
+        r.product = r.product * x[3] + atof(token);
+    time_t moment = timegm(&r.date);
+    return r.product * gmtime_r(&moment, &r.date)->tm_wday;
+}
+
 CASE(overwritten_by_input)
 {
     FILE *file = tmpfile();

@@ -1,4 +1,5 @@
 // The thread's function gets no argument: only a private global links it to the active data.
+// Its result is asked for, so it is not run as a call.
 // REFUSE: pthread_create
 #include <pthread.h>
 
@@ -15,9 +16,10 @@ static void *square(void *unused)
 static double on_thread(double x)
 {
     pthread_t thread;
+    void *result;
     shared = x;
     pthread_create(&thread, 0, square, 0);
-    pthread_join(thread, 0);
+    pthread_join(thread, &result);
     return shared;
 }
 

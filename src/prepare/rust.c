@@ -1,0 +1,142 @@
+/* Link-time optimisation brings the bodies of Rust's formatting into the input. Text has no
+ * derivative, so they count as library functions that only read what they are given. That is untrue
+ * of a formatter that stores floats, so a program with one is left to be refused. */
+#include "analysis/models.h"
+#include "prepare/rewrite.h"
+#include "request/marks.h"
+#include "support/llvm.h"
+#include "support/map.h"
+#include "support/names.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+static const struct model formatting[] = {
+    {"_R*_3std2io5stdio6__print _R*_3std2io5stdio7__eprint _ZN3std2io5stdio6_print17h* "
+     "_ZN3std2io5stdio7_eprint17h*",
+     ".", '.', MODEL_INACTIVE},
+    {"_R*_5alloc3fmt6format12format_inner _R*_4core3fmt5write "
+     "_ZN5alloc3fmt6format12format_inner17h* "
+     "_ZN4core3fmt5write17h*",
+     "sp", '.', MODEL_INACTIVE},
+    {"_R*_3std3sys6random5linux19hashmap_random_keys", ".", '.', MODEL_INACTIVE},
+};
+
+static bool is_named(LLVMValueRef global, const char *pattern)
+{
+    return fnmatch(pattern, llvm_name(global), 0) == 0;
+}
+
+/* Tells the analyses something about the bytes at a pointer, by a harmless call of strnlen. */
+static void announce(LLVMValueRef before, const char *name, const char *arguments,
+                     LLVMValueRef pointer, uint64_t bytes)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(pointer));
+    LLVMTypeRef types[] = {LLVMTypeOf(pointer), LLVMInt64TypeInContext(context)};
+    LLVMTypeRef type = LLVMFunctionType(types[1], types, 2, false);
+    LLVMValueRef sign = llvm_declare(LLVMGetGlobalParent(llvm_function_of(before)), name, type);
+    mark_set(sign, MARK_STANDS_FOR, "strnlen");
+    model_declare(sign, (struct model){"", arguments, '.', MODEL_INACTIVE});
+    llvm_add_attribute(sign, LLVMAttributeFunctionIndex, "nounwind");
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+    LLVMPositionBuilderBefore(builder, before);
+    LLVMBuildCall2(builder, type, sign,
+                   (LLVMValueRef[]){pointer, LLVMConstInt(types[1], bytes, false)}, 2, "");
+    LLVMDisposeBuilder(builder);
+}
+
+/* A parsed double comes back through the first parameter. */
+static void announce_parsing(LLVMValueRef parser)
+{
+    bool has_result = llvm_is_void(LLVMGetReturnType(LLVMGlobalGetValueType(parser)));
+    for (unsigned i = has_result; i < LLVMCountParams(parser); i++)
+        if (llvm_is_pointer(LLVMTypeOf(LLVMGetParam(parser, i))))
+            announce(LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(parser)), "str::parse", "t.",
+                     LLVMGetParam(parser, i), 0);
+}
+
+void rewrite_rust_formatting(struct arena *arena, LLVMModuleRef module)
+{
+    const struct names *index = NAMES_INDEX(arena, formatting);
+    EACH_FUNCTION(function, module) {
+        const struct model *model = names_find(index, llvm_name(function));
+        if (model && !model_find(function))
+            model_declare(function, *model);
+        if (!LLVMIsDeclaration(function) && is_named(function, "_[RZ]*dec2flt*8from_str*"))
+            announce_parsing(function);
+    }
+}
+
+/* Whether a float is stored through the pointer, or through one that it leads to. */
+static bool stores_floats(struct arena *arena, struct map *seen, LLVMValueRef pointer)
+{
+    if (!llvm_is_pointer(LLVMTypeOf(pointer)) || !map_add(arena, seen, pointer))
+        return false;
+    EACH_USE(use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use),
+                     callee = llvm_is_call(user) ? llvm_callee(user) : NULL;
+        if (LLVMIsAStoreInst(user) && llvm_is_float(LLVMTypeOf(LLVMGetOperand(user, 0))))
+            return true;
+        for (unsigned i = 0; callee && i < LLVMCountParams(callee); i++)
+            if (LLVMGetOperand(user, i) == pointer &&
+                stores_floats(arena, seen, LLVMGetParam(callee, i)))
+                return true;
+        if (stores_floats(arena, seen, user))
+            return true;
+    }
+    return false;
+}
+
+static bool has_method(LLVMValueRef vtable, const char *pattern)
+{
+    LLVMValueRef methods = LLVMIsAGlobalVariable(vtable) ? LLVMGetInitializer(vtable) : NULL;
+    for (int i = 0; methods && i < LLVMGetNumOperands(methods); i++)
+        if (is_named(LLVMGetOperand(methods, (unsigned)i), pattern))
+            return true;
+    return false;
+}
+
+/* A String that is written to may move, and so loses the shadow of its characters. Of other writers
+ * only the standard streams are known to move nothing of the program's. */
+static bool settle_writer(LLVMValueRef call)
+{
+    enum { STRING_BYTES = 24 };
+    LLVMValueRef vtable = LLVMGetOperand(call, 1);
+    if (!is_named(llvm_callee(call), "*format_inner*") &&
+        !has_method(vtable, "_R*6string*_6StringNt*9write_str*") &&
+        !has_method(vtable, "_ZN58_$LT$alloc..string..String$*9write_str*"))
+        return has_method(vtable, "*Std[oe][ur][tr]*9write_str*");
+    announce(call, "String::overwrite", "Wn", LLVMGetOperand(call, 0), STRING_BYTES);
+    return true;
+}
+
+static void settle_calls(struct arena *arena, LLVMValueRef function, bool only_reads)
+{
+    bool writes = model_writes(model_declared(function), 0);
+    LLVMValueRef unknown = NULL;
+    EACH_USE(use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (!llvm_is_call(call) || llvm_callee(call) != function ||
+            (only_reads && (!writes || settle_writer(call))))
+            continue;
+        if (!unknown)
+            unknown = mark_stand_in(arena, function, LLVMGlobalGetValueType(function));
+        LLVMSetOperand(call, LLVMGetNumOperands(call) - 1, unknown);
+    }
+}
+
+void rewrite_rust_doubts(struct arena *arena, LLVMModuleRef module)
+{
+    bool stores = false;
+    struct map seen = {0};
+    VEC(LLVMValueRef) modelled = {0};
+    const struct names *index = NAMES_INDEX(arena, formatting);
+    EACH_FUNCTION(function, module) {
+        if (LLVMCountParams(function) == 2 && is_named(function, "_ZN*core..fmt..*3fmt17h*"))
+            stores |= stores_floats(arena, &seen, LLVMGetParam(function, 0));
+        if (model_declared(function) && names_find(index, llvm_name(function)))
+            PUSH(arena, modelled, function);
+    }
+    EACH(i, modelled)
+        settle_calls(arena, modelled.at[i], !stores);
+}
