@@ -130,7 +130,7 @@ void jam_loops(struct nest *n, struct region *region)
         struct lanes l = {.n = n, .loop = op, .body = op->arm[0], .jams = true};
         if (op->remainder)
             continue;
-        if (op->code == OP_LOOP && op->counted && !l.body->releases && lanes_is_short(l.body) &&
+        if (op->code == OP_LOOP && op->counted && lanes_is_short(l.body) &&
             has_inner_loop(l.body) && (n->a->request->width > 1 || !holds_vectors(l.body)) &&
             nest_afford(n, l.body)) {
             l.index = loop_index(op);

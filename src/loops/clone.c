@@ -20,6 +20,7 @@ static void copy_region(struct copier *c, const struct region *from, struct regi
                 ir_param(c->p, to, from->params.at[i]->type, from->params.at[i]->linear));
     EACH_OP(op, from)
         copy_op(c, &b, op);
+    to->twin_counter = from->twin_counter ? map_get(&c->copies, from->twin_counter) : NULL;
     EACH(i, from->yields)
         PUSH(c->p->arena, to->yields, copied(c, from->yields.at[i]));
 }

@@ -12,12 +12,15 @@ enum { MOST_TOUCHES = 400, MOST_TESTS = 24 };
 
 static const char depends[] = "an iteration may touch memory that another writes";
 
-static bool conflict(const struct touch *x, const struct touch *y)
+static bool conflict(const struct lanes *l, const struct touch *x, const struct touch *y)
 {
     unsigned both = x->effects | y->effects;
     /* A slot of the tape is written once. */
     if ((both == EFFECT_WRITE && x->access.plane == PLANE_TAPE) || x->op->from_copy ||
         y->op->from_copy)
+        return false;
+    /* Each copy of a fused body takes a tape of its own. */
+    if (l->jams && l->body->fused && x->access.plane == PLANE_TAPE)
         return false;
     /* What holds a shadow pointer is no adjoint. */
     if ((x->loads_pointer && y->effects == EFFECT_ADD) ||
@@ -175,11 +178,11 @@ const char *lanes_find_dependences(struct lanes *l)
     EACH(i, all)
         if (!lanes_private(l, all.at[i].op) && !find_cluster(l, &all.at[i]))
             EACH(j, all)
-                if (conflict(&all.at[i], &all.at[j]))
+                if (conflict(l, &all.at[i], &all.at[j]))
                     return depends;
     EACH(i, l->clusters)
         for (unsigned j = 0; j <= i; j++)
-            if (conflict(&l->clusters.at[i]->touch, &l->clusters.at[j]->touch) &&
+            if (conflict(l, &l->clusters.at[i]->touch, &l->clusters.at[j]->touch) &&
                 !separate(l, l->clusters.at[i], l->clusters.at[j]))
                 return depends;
     return NULL;

@@ -40,6 +40,8 @@ static void copy_for_lane(struct jammer *j, struct builder *b, const struct op *
         map_put(b->p->arena, &j->sums, op, term);
         if (lane == COPIES - 1)
             copy_op(copier, b, op)->in.at[0] = term;
+    } else if (op->arm[0]) {
+        copy_op(copier, b, op);
     } else if (!op->out.count || lanes_vary(j->l, op->out.at[0])) {
         if (!op->out.count || op->out.at[0] != j->l->index)
             copy_op(copier, b, op);
@@ -82,13 +84,18 @@ static void jam_inner_loop(struct jammer *j, struct builder *b, const struct op 
     to->twin_counter = from->twin_counter ? map_get(&j->lanes[0].copies, from->twin_counter) : NULL;
 }
 
-/* Between two constructs, each lane does all its operations before the next lane starts. */
+static bool is_shared(const struct lanes *l, const struct op *op)
+{
+    return op->arm[0] && lanes_agree(l, op) && !op->arm[0]->releases && (op->code == OP_IF || op->counted);
+}
+
+/* Between two shared constructs, each lane does all its operations before the next lane starts. */
 static void jam_region(struct jammer *j, const struct region *from, struct region *to)
 {
     struct builder b = {j->l->n->p, to, NULL, NULL};
     for (const struct op *start = from->first, *end; start; start = end ? end->next : NULL) {
         for (unsigned lane = 0; lane < COPIES; lane++)
-            for (end = start; end && !end->arm[0]; end = end->next) {
+            for (end = start; end && !is_shared(j->l, end); end = end->next) {
                 b.source = end->source;
                 copy_for_lane(j, &b, end, lane);
             }
@@ -119,6 +126,7 @@ static struct op *build_jammed(struct lanes *l, struct builder *b, struct stretc
                 define(&j, lane, l->body->params.at[i], nothing(b, l->loop->in.at[i]->type));
     }
     jam_region(&j, l->body, loop->arm[0]);
+    loop->arm[0]->releases = l->body->releases;
     for (unsigned i = 1; i < l->loop->in.count; i++) {
         struct value *next = build_carry(b, loop, l->loop->in.at[i], l->body->params.at[i]->linear);
         for (unsigned lane = 0; lane < COPIES; lane++) {
@@ -137,8 +145,12 @@ static struct op *build_jammed(struct lanes *l, struct builder *b, struct stretc
 static bool can_jam(const struct lanes *l, const struct op *op)
 {
     if (op->arm[0])
-        return !lanes_vary(l, op->in.at[0]) &&
-               (op->code == OP_IF || (op->counted && !op->arm[0]->releases));
+        return !op->arm[0]->releases;
+    /* A slot on the stack serves one iteration at a time. */
+    if (op->access.plane == PLANE_TAPE && ir_address(op))
+        return !ir_defined_by(ir_base(ir_address(op)), LLVMAlloca);
+    if (op->code == OP_RESERVE)
+        return !op->access.object;
     return ir_address(op) || (ir_is_pure(op) && op->out.count == 1) ||
            (op->code == OP_ABANDON && !op->exit) ||
            (op->access.plane && !op->out.count && map_get(&l->cluster_of, op));
@@ -161,6 +173,13 @@ static bool gains(const struct lanes *l, const struct op *loop)
     return shared && 4 * shared >= accesses;
 }
 
+static bool is_reached_together(const struct lanes *l, const struct op *op)
+{
+    while (op != l->loop && is_shared(l, op))
+        op = op->region->owner;
+    return op == l->loop;
+}
+
 void lanes_jam(struct lanes *l)
 {
     enum { MOST_OPERATIONS = 120, LEAST_TRIPS = 2 * COPIES };
@@ -170,7 +189,7 @@ void lanes_jam(struct lanes *l)
     WALK(op, l->body) {
         if (!can_jam(l, op))
             return;
-        gain |= op->code == OP_LOOP && gains(l, op);
+        gain |= op->code == OP_LOOP && is_reached_together(l, op) && gains(l, op);
         size += op->code != LLVMGetElementPtr &&
                 !(op->out.count && llvm_is_integer(op->out.at[0]->type));
     }

@@ -76,6 +76,12 @@ static bool is_rewritten(const struct lanes *l, const struct op *op)
     return cluster && cluster->touch.effects != EFFECT_READ;
 }
 
+bool lanes_agree(const struct lanes *l, const struct op *construct)
+{
+    return !lanes_vary(l, construct->in.at[0]) &&
+           (construct->code == OP_IF || !lanes_vary(l, construct->arm[0]->yields.at[0]));
+}
+
 void lanes_find_varying(struct lanes *l)
 {
     EACH(i, l->body->params)
@@ -92,6 +98,9 @@ void lanes_find_varying(struct lanes *l)
                 if (op->code == OP_IF)
                     varies |=
                         lanes_vary(l, op->in.at[0]) || lanes_vary(l, op->arm[1]->yields.at[i]);
+                if (op->code == OP_LOOP)
+                    varies |= !lanes_agree(l, op);
+                varies |= l->jams && op->code == OP_RESERVE;
                 if (op->code == OP_LOOP)
                     changed |=
                         vary(l, op->arm[0]->params.at[i], varies |= lanes_vary(l, op->in.at[i]));

@@ -71,6 +71,8 @@ const char *lanes_classify_carried(struct lanes *l);
 void lanes_find_varying(struct lanes *l);
 bool lanes_any_varies(const struct lanes *l, const value_list *values);
 bool lanes_vary(const struct lanes *l, const struct value *value);
+/* Whether all lanes take the same arm of an `if`, or go round a loop equally often. */
+bool lanes_agree(const struct lanes *l, const struct op *construct);
 /* Whether some lanes may skip the region while others run it. */
 bool lanes_diverge(const struct lanes *l, const struct region *region);
 bool lanes_private(const struct lanes *l, const struct op *op);

@@ -75,7 +75,7 @@ bool lanes_can_widen(const struct lanes *l, const struct op *op)
     if (l->n->a->request->nested && needs_spare(l, op))
         return false;
     if (op->code == OP_LOOP)
-        return !lanes_vary(l, op->in.at[0]) && !lanes_vary(l, op->arm[0]->yields.at[0]);
+        return lanes_agree(l, op);
     if (op->code == OP_ABANDON || op->code == OP_KEEP)
         return !varies && (!op->exit || may_leave(l, op));
     if (manages_block(op))
