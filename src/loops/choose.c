@@ -6,6 +6,8 @@
 #include "loops/lanes.h"
 
 enum { MOST_OPERATIONS = 1500 };
+#define CLEARLY_MORE 1.15
+#define AMPLE_GAIN 3.0
 
 bool lanes_is_short(const struct region *body)
 {
@@ -68,14 +70,14 @@ struct lanes lanes_of_loop(struct nest *n, struct op *loop)
     return (struct lanes){.n = n, .loop = loop, .body = loop->arm[0], .index = loop_index(loop)};
 }
 
-/* Only a loop that holds others has enough of the work to stand for the whole nest. */
+/* An innermost loop may be short, or only part of the work, so it must gain clearly more. */
 static bool inner_gains_more(struct nest *n, const struct lanes *outer)
 {
     WALK(op, outer->body) {
-        if (!is_candidate(n, op, true) || !has_inner_loop(op->arm[0]))
+        if (!is_candidate(n, op, true))
             continue;
         struct lanes inner = lanes_of_loop(n, op);
-        if (!lanes_assess(&inner, true) && inner.gain > outer->gain)
+        if (!lanes_assess(&inner, true) && inner.gain > (has_inner_loop(op->arm[0]) ? 1 : CLEARLY_MORE) * outer->gain && (has_inner_loop(op->arm[0]) || outer->gain < AMPLE_GAIN))
             return true;
     }
     return false;

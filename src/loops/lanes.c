@@ -38,15 +38,25 @@ static const struct poly *slope_of(const struct lanes *l, const struct op *op)
     return poly_slope(&l->n->g, x, l->index);
 }
 
+bool lanes_have_masks(const struct lanes *l)
+{
+    return !l->n->a->request->nested && llvm_target_has(l->n->function->source, "+avx512vl");
+}
+
+bool lanes_have_slots(const struct lanes *l, const struct op *op)
+{
+    const struct cluster *cluster = map_get(&l->cluster_of, op);
+    return op->access.plane == PLANE_TAPE && !op->from_copy && cluster && cluster->flat;
+}
+
 bool lanes_are_adjacent(const struct lanes *l, const struct op *op)
 {
     int64_t step;
     LLVMTypeRef type = accessed_type(op);
-    /* Each iteration has a slot on the tape, whether it uses it or not. */
     const struct cluster *cluster = map_get(&l->cluster_of, op);
-    bool has_slot = op->access.plane == PLANE_TAPE && !op->from_copy && cluster && cluster->flat;
     uint64_t bits = type == l->n->p->i1 ? 8 : LLVMSizeOfTypeInBits(l->n->p->layout, type);
-    return (has_slot || !lanes_diverge(l, op->region)) && poly_is_number(slope_of(l, op), &step) &&
+    bool maskable = cluster && !op->atomic && lanes_have_masks(l) && !lanes_vary(l, ir_base(ir_address(op))) && ir_base(ir_address(op))->type == l->n->p->ptr;
+    return (lanes_have_slots(l, op) || maskable || !lanes_diverge(l, op->region)) && poly_is_number(slope_of(l, op), &step) &&
            step * 8 == (int64_t)bits;
 }
 

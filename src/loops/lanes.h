@@ -78,6 +78,8 @@ bool lanes_diverge(const struct lanes *l, const struct region *region);
 bool lanes_private(const struct lanes *l, const struct op *op);
 /* Whether all lanes make the access, each to the element after that of the lane before. */
 bool lanes_are_adjacent(const struct lanes *l, const struct op *op);
+/* Whether it is to a place on the tape that each iteration has, whether it uses it or not. */
+bool lanes_have_slots(const struct lanes *l, const struct op *op);
 /* The bytes from the lowest member of the access's cluster to the access. */
 int64_t lanes_gap(const struct lanes *l, const struct op *op);
 void lanes_find_partners(struct lanes *l);
@@ -85,8 +87,13 @@ bool lanes_is_record(const struct lanes *l, const struct op *op);
 /* How many floats the elements have, if the loop walks an array of them and names each; else 0. */
 unsigned lanes_record_size(const struct lanes *l, const struct cluster *cluster);
 LLVMTypeRef accessed_type(const struct op *op);
-/* Whether the call has a form for vectors. */
-bool is_elementwise(const struct op *call);
+/* In vector mode: a tangent, an adjoint or a factor of one. */
+bool is_wide_tangent(const struct lanes *l, const struct op *op, LLVMTypeRef type);
+/* Whether accesses can leave lanes out at little cost. */
+bool lanes_have_masks(const struct lanes *l);
+/* Whether it is a call that is made only for the lanes that run, one after another. */
+bool lanes_call_in_turn(const struct lanes *l, const struct op *op);
+double lanes_estimate_gain(const struct lanes *l);
 bool has_vector_math(const struct lanes *l, const struct op *call);
 
 /* NULL if the iterations may run in any order, given the `tests`; else why not. */

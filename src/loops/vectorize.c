@@ -1,4 +1,4 @@
-/* Whether a loop can run in the lanes of vectors, and what that would gain. */
+/* Whether a loop can run in the lanes of vectors, and in how many. */
 #include "loops/lanes.h"
 
 #include "analysis/calls.h"
@@ -9,24 +9,12 @@
 /* A loop that holds others takes JAM registers for each value, to hide latency and to share the
  * cost of adding lanes up; twice as many if it has few values and there are 32 registers. Gains are
  * estimated speed-ups, below which LLVM does as well. */
-enum { JAM = 4, LONG_LOOP = 6, FEW_FLOATS = 8, ASSUMED_TRIPS = 8, CALL_COST = 12 };
+enum { JAM = 4, LONG_LOOP = 6, FEW_FLOATS = 8 };
 enum { TANGENT_REGISTERS = 4 }; /* for each linear value in vector mode */
 #define LEAST_GAIN 1.3
 #define LEAST_OUTER_GAIN 1.8
 
-/* LLVM joins a sine and a cosine into one call only if they are scalars. */
-bool is_elementwise(const struct op *call)
-{
-    EACH(i, call->in)
-        if (call->in.at[i]->type != call->out.at[0]->type)
-            return false;
-    return LLVMGetIntrinsicID(call->target) && !ir_calls(call, "llvm.x86.") &&
-           !ir_calls(call, "llvm.aarch64.") && !ir_calls(call, "llvm.expect.") &&
-           !ir_calls(call, "llvm.sin.") && !ir_calls(call, "llvm.cos.");
-}
-
-/* In vector mode: a tangent, an adjoint or a factor of one. */
-static bool is_wide_tangent(const struct lanes *l, const struct op *op, LLVMTypeRef type)
+bool is_wide_tangent(const struct lanes *l, const struct op *op, LLVMTypeRef type)
 {
     return l->n->a->request->width > 1 && !l->skims && !op->verbatim && op->code != LLVMCall &&
            op->code != LLVMInsertElement && op->code != LLVMExtractElement &&
@@ -96,82 +84,6 @@ bool lanes_can_widen(const struct lanes *l, const struct op *op)
                                  !(varies && ir_may_trap(op) && lanes_diverge(l, op->region)));
 }
 
-struct cost {
-    double scalar, vector;
-};
-
-static struct cost access_cost(const struct lanes *l, const struct op *op)
-{
-    double each = op->code == OP_ACCUMULATE ? 2 : 1,
-           registers = (double)l->width / l->register_lanes;
-    if (lanes_private(l, op))
-        return (struct cost){each, each * registers};
-    if (!lanes_vary(l, ir_address(op)))
-        return (struct cost){each, op->code == OP_ACCUMULATE ? registers + 4 : 1};
-    if (lanes_record_size(l, map_get(&l->cluster_of, op)))
-        return (struct cost){
-            each, registers * (lanes_record_size(l, map_get(&l->cluster_of, op)) > 1 ? 1.5 : 1)};
-    if (lanes_are_adjacent(l, op))
-        return (struct cost){each, each * registers};
-    double shared = map_get(&l->partners, op) ? 0.6 : 1;
-    return (struct cost){each,
-                         l->width * shared * (each + (lanes_diverge(l, op->region) ? 1.5 : 0.25))};
-}
-
-/* What fills registers already gains only where all iterations share it. */
-static struct cost wide_tangent_cost(const struct lanes *l, const struct op *op)
-{
-    double each = op->code == OP_ACCUMULATE ? 2 : op->code == OP_SHUFFLE ? 0.5 : 1;
-    if (!ir_address(op))
-        return (struct cost){each, lanes_any_varies(l, &op->in) ? each * l->width : each};
-    if (llvm_lanes(ir_address(op)->type) > 1)
-        each *= llvm_lanes(ir_address(op)->type) / 2.0;
-    bool shared = !lanes_private(l, op) && !lanes_vary(l, ir_address(op));
-    return (struct cost){each, !shared                ? each * l->width
-                               : op->code == LLVMLoad ? each
-                                                      : each + l->width / 2.0};
-}
-
-static struct cost op_cost(const struct lanes *l, const struct op *op)
-{
-    double registers = (double)l->width / l->register_lanes;
-    if (ir_address(op)
-            ? is_wide_tangent(l, op, accessed_type(op))
-            : !op->arm[0] && op->out.count && is_wide_tangent(l, op, op->out.at[0]->type))
-        return wide_tangent_cost(l, op);
-    if (ir_address(op))
-        return access_cost(l, op);
-    if (op->arm[0] || op->out.count != 1)
-        return (struct cost){
-            1, 1 + (op->code == OP_IF && lanes_vary(l, op->in.at[0]) ? registers : 0)};
-    if (!llvm_is_float(op->out.at[0]->type) && op->code != LLVMFCmp)
-        return (struct cost){0.1, 0.1};
-    if (!lanes_vary(l, op->out.at[0]))
-        return (struct cost){1, 1};
-    if (ir_calls_library(op) && !has_vector_math(l, op))
-        return (struct cost){CALL_COST, (CALL_COST + 1.0) * l->width};
-    return ir_calls_library(op) ? (struct cost){CALL_COST, CALL_COST * registers}
-                                : (struct cost){1, registers};
-}
-
-/* A branch that the lanes disagree on is taken to be rare, and to be taken by few at a time. */
-static struct cost region_cost(const struct lanes *l, const struct region *region)
-{
-    struct cost total = {0, 0};
-    EACH_OP(op, region) {
-        struct cost own = op_cost(l, op);
-        bool diverges = op->code == OP_IF && lanes_vary(l, op->in.at[0]);
-        double weight = op->code == OP_LOOP ? ASSUMED_TRIPS : diverges ? 0.2 : 0.5;
-        for (unsigned i = 0; i < 2 && op->arm[i]; i++) {
-            struct cost arm = region_cost(l, op->arm[i]);
-            own.scalar += weight * arm.scalar;
-            own.vector += weight * arm.vector * (diverges ? 1.5 : 1);
-        }
-        total = (struct cost){total.scalar + own.scalar, total.vector + own.vector};
-    }
-    return total;
-}
-
 /* Whether the lanes past the loop's end can be masked off, and cost little then. */
 static bool can_mask(const struct lanes *l)
 {
@@ -181,7 +93,7 @@ static bool can_mask(const struct lanes *l)
     WALK(op, l->body)
         if (op->atomic || (ir_may_trap(op) && lanes_any_varies(l, &op->in)))
             return false;
-    return !l->n->a->request->nested && llvm_target_has(l->n->function->source, "+avx512vl");
+    return lanes_have_masks(l);
 }
 
 /* A masked store holds up the loads that follow it, which only a loop with much to do makes up
@@ -230,8 +142,7 @@ static const char *widening_objection(struct lanes *l)
     choose_tiers(l, nested);
     if (!l->tier_count)
         return "it is too short";
-    struct cost cost = region_cost(l, l->body);
-    l->gain = l->width * cost.scalar / cost.vector;
+    l->gain = lanes_estimate_gain(l);
     if (l->gain < (nested && l->n->a->request->width <= 1 ? LEAST_OUTER_GAIN : LEAST_GAIN))
         return "it would not be faster";
     return NULL;

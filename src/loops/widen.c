@@ -102,32 +102,6 @@ struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide
     return build_binary(b, LLVMAdd, sum, build_int(b, type, offset));
 }
 
-static struct value *widen_call(struct widener *w, const struct op *op)
-{
-    struct value **in = NEW_ARRAY(w->b.p->arena, struct value *, MAX(op->in.count, w->l->width));
-    if (has_vector_math(w->l, op))
-        return widen_vector_math(w, op);
-    if (is_elementwise(op)) {
-        EACH(i, op->in)
-            in[i] = wide(w, op->in.at[i]);
-        size_t length;
-        const char *name = LLVMIntrinsicGetName(LLVMGetIntrinsicID(op->target), &length);
-        return build_intrinsic(&w->b, name, in, op->in.count);
-    }
-    for (unsigned lane = 0; lane < w->l->width; lane++) {
-        struct op *copy = copy_op(&(struct copier){.p = w->b.p}, &w->b, op);
-        struct builder after = w->b;
-        w->b = build_before(w->b.p, copy);
-        EACH(i, op->in)
-            copy->in.at[i] = lanes_vary(w->l, op->in.at[i])
-                                 ? lane_of(w, wide(w, op->in.at[i]), lane)
-                                 : copied(&w->first, op->in.at[i]);
-        w->b = after;
-        in[lane] = copy->out.at[0];
-    }
-    return join_lanes(w, in, w->l->width);
-}
-
 static const int *widen_mask(struct widener *w, const struct op *shuffle)
 {
     int count = (int)llvm_lanes(shuffle->out.at[0]->type), width = (int)w->l->width;
