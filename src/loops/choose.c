@@ -77,7 +77,9 @@ static bool inner_gains_more(struct nest *n, const struct lanes *outer)
         if (!is_candidate(n, op, true))
             continue;
         struct lanes inner = lanes_of_loop(n, op);
-        if (!lanes_assess(&inner, true) && inner.gain > (has_inner_loop(op->arm[0]) ? 1 : CLEARLY_MORE) * outer->gain && (has_inner_loop(op->arm[0]) || outer->gain < AMPLE_GAIN))
+        if (!lanes_assess(&inner, true) &&
+            inner.gain > (has_inner_loop(op->arm[0]) ? 1 : CLEARLY_MORE) * outer->gain &&
+            (has_inner_loop(op->arm[0]) || outer->gain < AMPLE_GAIN))
             return true;
     }
     return false;

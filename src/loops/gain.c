@@ -21,10 +21,11 @@ static struct cost access_cost(const struct lanes *l, const struct op *op)
     if (lanes_are_adjacent(l, op))
         return (struct cost){each, each * registers};
     /* In an inner loop each lane is a stream of its own, which the caches follow less well. */
-    double apart = lanes_diverge(l, op->region) ? 1.5 : op->region->loop_depth > l->body->loop_depth ? 0.5 : 0.25;
+    double apart = lanes_diverge(l, op->region)                   ? 1.5
+                   : op->region->loop_depth > l->body->loop_depth ? 0.5
+                                                                  : 0.25;
     double shared = map_get(&l->partners, op) ? 0.6 : 1;
-    return (struct cost){each,
-                         l->width * shared * (each + apart)};
+    return (struct cost){each, l->width * shared * (each + apart)};
 }
 
 /* What fills registers already gains only where all iterations share it. */
@@ -79,7 +80,8 @@ static void add_region(const struct lanes *l, const struct region *region, struc
                           : op->code == OP_IF && !lanes_agree(l, op) ? branch
                                                                      : (struct odds){0.5, 0.5};
         for (unsigned i = 0; i < 2 && op->arm[i]; i++)
-            add_region(l, op->arm[i], branch, (struct odds){reached.one * arm.one, reached.any * arm.any}, total);
+            add_region(l, op->arm[i], branch,
+                       (struct odds){reached.one * arm.one, reached.any * arm.any}, total);
     }
 }
 

@@ -86,7 +86,8 @@ static void jam_inner_loop(struct jammer *j, struct builder *b, const struct op 
 
 static bool is_shared(const struct lanes *l, const struct op *op)
 {
-    return op->arm[0] && lanes_agree(l, op) && !op->arm[0]->releases && (op->code == OP_IF || op->counted);
+    return op->arm[0] && lanes_agree(l, op) && !op->arm[0]->releases &&
+           (op->code == OP_IF || op->counted);
 }
 
 /* Between two shared constructs, each lane does all its operations before the next lane starts. */

@@ -55,9 +55,11 @@ bool lanes_are_adjacent(const struct lanes *l, const struct op *op)
     LLVMTypeRef type = accessed_type(op);
     const struct cluster *cluster = map_get(&l->cluster_of, op);
     uint64_t bits = type == l->n->p->i1 ? 8 : LLVMSizeOfTypeInBits(l->n->p->layout, type);
-    bool maskable = cluster && !op->atomic && lanes_have_masks(l) && !lanes_vary(l, ir_base(ir_address(op))) && ir_base(ir_address(op))->type == l->n->p->ptr;
-    return (lanes_have_slots(l, op) || maskable || !lanes_diverge(l, op->region)) && poly_is_number(slope_of(l, op), &step) &&
-           step * 8 == (int64_t)bits;
+    bool maskable = cluster && !op->atomic && lanes_have_masks(l) &&
+                    !lanes_vary(l, ir_base(ir_address(op))) &&
+                    ir_base(ir_address(op))->type == l->n->p->ptr;
+    return (lanes_have_slots(l, op) || maskable || !lanes_diverge(l, op->region)) &&
+           poly_is_number(slope_of(l, op), &step) && step * 8 == (int64_t)bits;
 }
 
 int64_t lanes_gap(const struct lanes *l, const struct op *op)

@@ -41,10 +41,12 @@ static struct value *call_in_turn(struct widener *w, const struct op *op)
 {
     struct builder *b = &w->b, outside = *b;
     LLVMTypeRef type = wide_type(w, op->out.at[0]->type);
-    struct value *bits = build_cast(b, LLVMBitCast, w->mask, LLVMIntTypeInContext(b->p->context, w->l->width));
+    struct value *bits =
+        build_cast(b, LLVMBitCast, w->mask, LLVMIntTypeInContext(b->p->context, w->l->width));
     bits = build_resize(b, bits, b->p->i64, false);
     struct op *loop = build_loop(b, NULL);
-    struct value *left = build_carry(b, loop, bits, false), *results = build_carry(b, loop, build_zero(b, type), false);
+    struct value *left = build_carry(b, loop, bits, false),
+                 *results = build_carry(b, loop, build_zero(b, type), false);
     *b = build_at_end(b, loop->arm[0]);
     struct value *lane = build_intrinsic(b, "llvm.cttz", VALUES(left, build_int(b, b->p->i1, 1)));
     struct value *result = call_for_lane(w, op, lane), **yields = loop->arm[0]->yields.at;

@@ -39,8 +39,12 @@ static struct value *speculated_address(struct widener *w, const struct op *op)
     for (unsigned i = 0; i < address.count; i++)
         for (unsigned j = 0; j < POLY_DEGREE && address.terms[i].atoms[j]; j++)
             address.terms[i].atoms[j] = copied(&w->first, address.terms[i].atoms[j]);
-    struct value *distance = build_binary(&w->b, LLVMSub, poly_build(g, &w->b, &address), build_reinterpret(&w->b, start, g->p->i64));
-    return build_offset(&w->b, start, build_binary(&w->b, LLVMAdd, distance, build_int(&w->b, g->p->i64, lanes_gap(w->l, op) + cluster->low)));
+    struct value *distance = build_binary(&w->b, LLVMSub, poly_build(g, &w->b, &address),
+                                          build_reinterpret(&w->b, start, g->p->i64));
+    return build_offset(
+        &w->b, start,
+        build_binary(&w->b, LLVMAdd, distance,
+                     build_int(&w->b, g->p->i64, lanes_gap(w->l, op) + cluster->low)));
 }
 
 /* A vector of truth values is packed, where memory has a byte for each. */
@@ -49,7 +53,8 @@ static struct value *access_adjacent(struct widener *w, const struct op *op)
     struct builder *b = &w->b;
     LLVMTypeRef type = accessed_type(op), stored = wide_type(w, type == b->p->i1 ? b->p->i8 : type);
     bool picks = w->mask && !lanes_have_slots(w->l, op);
-    struct value *value = picks && op->code != LLVMLoad ? wide(w, op->in.at[0]) : stored_value(w, op);
+    struct value *value =
+        picks && op->code != LLVMLoad ? wide(w, op->in.at[0]) : stored_value(w, op);
     struct value *address = picks ? speculated_address(w, op) : lane_address(w, op, 0);
     value = value ? build_cast(b, LLVMZExt, value, stored) : NULL;
     value = widened_access(w, op, op->code, value, address, stored, picks ? w->mask : w->bound);
