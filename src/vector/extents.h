@@ -28,7 +28,8 @@ struct extents {
     struct value *touched; /* bytes, counted as often as they are touched */
 };
 
-/* `touches` are those of the loop, which must have no unknown effect and no side exit. */
+/* `touches` are those of the loop, which must have no unknown effect and no check that leaves it.
+ */
 struct inspector inspector_start(struct nest *n, struct op *loop, touch_list touches);
 /* Whether the address, and how often the operation runs, can be had before the nest. */
 bool inspector_foresees(const struct inspector *in, const struct op *op,

@@ -171,6 +171,16 @@ static bool works_by_element(const struct widener *w, const struct op *op)
 
 void vector_widen_computation(struct widener *w, struct op *op)
 {
+    /* Distances in an interleaved block are then those in its primal. */
+    if (op->code == LLVMPtrToInt && vector_is_interleaved(w, op->in.at[0])) {
+        struct builder *b = &w->b;
+        struct value *number =
+            build_cast(b, LLVMPtrToInt, vector_current(w, op->in.at[0]), w->p->i64);
+        number = build_binary(b, LLVMUDiv, number, build_size(b, w->width));
+        ir_replace(op->out.at[0], build_splat(b, number, op->out.at[0]->type));
+        ir_remove(op);
+        return;
+    }
     if (!works_by_element(w, op)) {
         vector_repeat(w, op);
         return;

@@ -2,7 +2,7 @@
  *
  * Lanes start at linear values and at new shadows, and spread to whatever is computed from those. A
  * class of mirrors is interleaved unless one of them is the caller's, may be a primal, or is used
- * as anything but an address. */
+ * as anything but an address or the end of a distance that is compared. */
 #include "vector/widener.h"
 
 #include "analysis/calls.h"
@@ -163,9 +163,10 @@ static void unite(struct lane_facts *x, struct lane_facts *y)
 
 static void join_class(struct widener *w, const struct value *from, struct lane_facts *to)
 {
-    if (vector_varies(w, from) && from->type == w->p->ptr)
+    if (vector_varies(w, from))
         unite(facts_of(w, from), to);
-    else if (!ir_is_zero(from) && !ir_is_undefined(from))
+    if ((!vector_varies(w, from) || from->type != w->p->ptr) && !ir_is_zero(from) &&
+        !ir_is_undefined(from))
         class_of(to)->apart = true;
 }
 
@@ -173,6 +174,8 @@ static void join(struct widener *w, struct value *from, struct value *to)
 {
     if (vector_varies(w, to) && to->type == w->p->ptr)
         join_class(w, from, facts_of(w, to));
+    else if (vector_varies(w, from))
+        keep_apart(w, from);
 }
 
 static struct lane_facts *target_class(struct widener *w, struct access access, uint64_t byte)
@@ -222,6 +225,19 @@ static void constrain_segment(struct widener *w, const struct op *op)
     }
 }
 
+/* The result joins the class, so that any other use of it keeps that apart. */
+static bool constrain_distance(struct widener *w, const struct op *op)
+{
+    EACH(i, op->in) {
+        const struct value *end = op->in.at[i];
+        if (op->out.at[0]->type != w->p->i64 || !vector_varies(w, end) ||
+            (op->code == LLVMSub && !ir_defined_by(end, LLVMPtrToInt)))
+            return false;
+        unite(facts_of(w, end), facts_of(w, op->out.at[0]));
+    }
+    return true;
+}
+
 /* False if the operation may take its mirrors for numbers. */
 static bool constrain(struct widener *w, const struct op *op)
 {
@@ -244,8 +260,12 @@ static bool constrain(struct widener *w, const struct op *op)
         join(w, op->in.at[1], op->out.at[0]);
         join(w, op->in.at[2], op->out.at[0]);
         return !vector_varies(w, op->in.at[0]);
+    case LLVMPtrToInt:
+    case LLVMSub:
+        return constrain_distance(w, op);
     case LLVMICmp:
-        return ir_is_zero(op->in.at[1]);
+        return ir_is_zero(op->in.at[1]) ||
+               (op->in.at[0]->type == w->p->i64 && op->predicate == LLVMIntNE);
     default:
         return vector_allocates(op) || vector_frees(op);
     }

@@ -7,6 +7,7 @@
 #include "vector/extents.h"
 #include "vector/widener.h"
 
+#include "analysis/calls.h"
 #include "analysis/memory.h"
 #include "ir/simplify.h"
 
@@ -255,12 +256,12 @@ static void make_versions(struct packer *k)
                 "reads an interleaved copy of the caller's shadows if that pays");
 }
 
-/* The inspector would run on past a side exit. */
+/* The inspector would run on past a side exit. A lack of memory says nothing of addresses. */
 static bool is_plain(const struct op *loop, touch_list touches)
 {
     unsigned count = 0;
     WALK(op, loop->arm[0])
-        if (op->callee || op->exit || op->catches || ++count > MOST_OPERATIONS)
+        if (op->callee || (op->exit && !call_is(op, MODEL_ALLOCATE)) || ++count > MOST_OPERATIONS)
             return false;
     EACH(i, touches)
         if (touches.at[i].effects & EFFECT_UNKNOWN)
