@@ -3,26 +3,13 @@
 #include "support/debuginfo.h"
 #include "support/map.h"
 
-#include <string.h>
-
-static bool is_marked_vectorised(struct arena *arena, LLVMValueRef branch)
-{
-    LLVMValueRef loop = llvm_metadata(branch, "llvm.loop"), property;
-    for (unsigned i = 1; (property = debug_operand(arena, loop, i)); i++) {
-        const char *name = debug_string(arena, property, 0);
-        if (name && !strcmp(name, "llvm.loop.isvectorized"))
-            return true;
-    }
-    return false;
-}
-
 /* An operation on vectors of floats in a loop that LLVM vectorised, here or in a callee. */
 static LLVMValueRef find_vectorised(struct arena *arena, struct map *seen, LLVMValueRef function)
 {
     if (!function || !map_add(arena, seen, function))
         return NULL;
     EACH_BLOCK(block, function) {
-        bool marked = is_marked_vectorised(arena, LLVMGetBasicBlockTerminator(block));
+        bool marked = loop_is_vectorised(arena, LLVMGetBasicBlockTerminator(block));
         EACH_INSTRUCTION(instruction, block) {
             LLVMTypeRef type = LLVMTypeOf(instruction);
             if (marked && LLVMIsABinaryOperator(instruction) && llvm_is_float(type) &&

@@ -1,6 +1,8 @@
 /* Functions and their regions. The results of ifs and loops become phis. */
 #include "emit/emitter.h"
 
+#include "support/debuginfo.h"
+
 #include <assert.h>
 #include <llvm-c/DebugInfo.h>
 
@@ -91,7 +93,7 @@ static void emit_loop(struct emitter *e, const struct op *op)
                     : emitted(e, body->yields.at[0]);
     LLVMBasicBlockRef from[] = {before, LLVMGetInsertBlock(e->builder)}, after = emit_block(e);
     LLVMValueRef latch = LLVMBuildCondBr(e->builder, again, header, after);
-    if (op->remainder == REMAINDER_SHORT)
+    if (op->remainder == REMAINDER_SHORT || loop_is_vectorised(e->p->arena, op->source))
         keep_rolled(e, latch);
     EACH(i, body->params) {
         LLVMValueRef incoming[] = {i ? emitted(e, op->in.at[i]) : LLVMConstNull(e->p->i64),

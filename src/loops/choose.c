@@ -5,6 +5,8 @@
  * test. */
 #include "loops/lanes.h"
 
+#include "support/debuginfo.h"
+
 enum { MOST_OPERATIONS = 1500 };
 #define CLEARLY_MORE 1.15
 #define AMPLE_GAIN 3.0
@@ -59,10 +61,14 @@ static bool is_candidate(struct nest *n, const struct op *op, bool outer)
     if (op->code != OP_LOOP || !op->counted || op->remainder ||
         (!outer && holds_vectors(body) && !body->twin))
         return false;
+    /* What LLVM left over of a loop that it vectorised is short. */
+    if (!outer && !holds_vectors(body) && loop_is_vectorised(n->p->arena, op->source))
+        return false;
     bool wanted =
         outer ? body->fused || (n->a->request->mode == MODE_TANGENT && carries_tangent(op))
               : (body->twin || body->jammed || defeats_llvm(n, body)) && !has_inner_loop(body);
-    return wanted && lanes_is_short(body) && nest_afford(n, body);
+    return wanted && nest_has_room(n, ROOM_FOR_LANES) && lanes_is_short(body) &&
+           nest_afford(n, body);
 }
 
 struct lanes lanes_of_loop(struct nest *n, struct op *loop)
@@ -134,9 +140,9 @@ void jam_loops(struct nest *n, struct region *region)
         struct lanes l = {.n = n, .loop = op, .body = op->arm[0], .jams = true};
         if (op->remainder)
             continue;
-        if (op->code == OP_LOOP && op->counted && lanes_is_short(l.body) &&
-            has_inner_loop(l.body) && (n->a->request->width > 1 || !holds_vectors(l.body)) &&
-            nest_afford(n, l.body)) {
+        if (op->code == OP_LOOP && op->counted && nest_has_room(n, ROOM_TO_JAM) &&
+            lanes_is_short(l.body) && has_inner_loop(l.body) &&
+            (n->a->request->width > 1 || !holds_vectors(l.body)) && nest_afford(n, l.body)) {
             l.index = loop_index(op);
             if (!lanes_classify_carried(&l) && !lanes_find_dependences(&l)) {
                 lanes_find_varying(&l);

@@ -8,6 +8,10 @@
 /* In iterations, and in bytes of one iteration's vector in vector mode. */
 enum { WIDEST_BLOCK = 64, WIDEST_TANGENT = 128 };
 
+/* The operations that may have been added for jamming, a second tier and any tier to go on. They
+ * bound the time that LLVM then takes. */
+enum { ROOM_TO_JAM = 2400, ROOM_FOR_TIERS = 4500, ROOM_FOR_LANES = 8000 };
+
 /* What becomes of a value that the loop carries. */
 enum carriage {
     CARRY_LAST,    /* no iteration reads it */

@@ -13,6 +13,7 @@ static struct nest start(struct activities *a, const struct settings *settings)
     return (struct nest){.a = a,
                          .p = a->p,
                          .settings = settings,
+                         .first_count = a->p->op_count,
                          .budget = LEAST_BUDGET + (int64_t)BUDGET_PER_OPERATION * a->p->op_count};
 }
 

@@ -195,6 +195,13 @@ bool nest_afford(struct nest *n, const struct region *region)
     return n->budget >= 0;
 }
 
+bool nest_has_room(const struct nest *n, unsigned operations)
+{
+    enum { SMALL_PROGRAM = 20000 };
+    return n->p->op_count - n->first_count <
+           operations + (uint64_t)operations * n->first_count / SMALL_PROGRAM;
+}
+
 void nest_remark(struct nest *n, struct region *body, const char *text)
 {
     PUSH(n->p->arena, n->p->remarks, {body->owner->source, text});

@@ -21,8 +21,9 @@ struct nest {
     struct function *function;
     VEC(struct span) times; /* by id; those that start by `began` are of earlier surveys */
     unsigned began, now;
-    struct map accesses; /* object -> op_list, for the whole program */
-    int64_t budget;      /* operations that may still be looked at or added */
+    struct map accesses;  /* object -> op_list, for the whole program */
+    unsigned first_count; /* the operations that had been made when the phase began */
+    int64_t budget;       /* operations that may still be looked at or added */
 };
 
 enum effect {
@@ -63,6 +64,8 @@ bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op
 struct op *nest_loop_around(const struct op *op);
 /* Counts the operations in a region against the budget; false once that is spent. */
 bool nest_afford(struct nest *n, const struct region *region);
+/* Whether the phase has added fewer operations than so many, and a share of what it found. */
+bool nest_has_room(const struct nest *n, unsigned operations);
 void nest_remark(struct nest *n, struct region *body, const char *text);
 /* Whether only the request's own code knows of the object, and its blocks can be made to last. */
 bool nest_owns(const struct object *object);

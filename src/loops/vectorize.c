@@ -119,12 +119,14 @@ static void choose_tiers(struct lanes *l, bool nested)
     /* Differentiating the loop again at least doubles its values. */
     jammed /= l->n->a->request->nested ? JAM : 1;
     unsigned least = nested && can_mask(l) ? (lanes + 2) / 3 : lanes;
-    if (nested && jammed > lanes)
+    bool roomy = nest_has_room(l->n, ROOM_FOR_TIERS);
+    if (nested && jammed > lanes && roomy)
         lanes_add_tier(l, (struct tier){jammed, jammed, jammed});
     if (nested || l->body->fused || l->body->jammed || bytes < 64) {
         lanes_add_tier(l, (struct tier){lanes, least, least});
     } else {
-        lanes_add_tier(l, (struct tier){lanes, lanes, LONG_LOOP * lanes});
+        if (roomy)
+            lanes_add_tier(l, (struct tier){lanes, lanes, LONG_LOOP * lanes});
         lanes_add_tier(l, (struct tier){half, half, half});
     }
     l->width = l->tiers[0].width;

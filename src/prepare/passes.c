@@ -4,6 +4,7 @@
 
 #include "lift/cfg.h"
 #include "request/marks.h"
+#include "support/debuginfo.h"
 
 #include <string.h>
 
@@ -94,9 +95,12 @@ static void simplify_loops(LLVMValueRef function)
                                  "scalarizer<load-store>,sroa<modify-cfg>,early-cse<memssa>");
     /* Inputs are best made without unrolling, which leaves a ban on it in each loop. Short loops of
      * fixed length must go all the same, or their arrays stay in memory. */
+    struct arena arena = {0};
     EACH_BLOCK(block, function)
-        LLVMSetMetadata(LLVMGetBasicBlockTerminator(block),
-                        llvm_metadata_kind(function, "llvm.loop"), NULL);
+        if (!loop_is_vectorised(&arena, LLVMGetBasicBlockTerminator(block)))
+            LLVMSetMetadata(LLVMGetBasicBlockTerminator(block),
+                            llvm_metadata_kind(function, "llvm.loop"), NULL);
+    arena_release(&arena);
     llvm_run_function_passes(
         function, "jump-threading,correlated-propagation,simplifycfg,"
                   "loop-mssa(licm<no-allowspeculation>,loop-rotate,licm),simplifycfg," COMBINE

@@ -1,6 +1,9 @@
 #include "support/debuginfo.h"
 
+#include "support/llvm.h"
+
 #include <llvm-c/DebugInfo.h>
+#include <string.h>
 
 static LLVMValueRef wrap(LLVMValueRef owner, LLVMMetadataRef node)
 {
@@ -42,4 +45,16 @@ LLVMValueRef debug_subprogram_at(struct arena *arena, LLVMValueRef instruction,
     while (scope && LLVMGetMetadataKind(LLVMValueAsMetadata(scope)) != LLVMDISubprogramMetadataKind)
         scope = debug_operand(arena, scope, DEBUG_SCOPE);
     return scope;
+}
+
+bool loop_is_vectorised(struct arena *arena, LLVMValueRef branch)
+{
+    LLVMValueRef loop = LLVMIsAInstruction(branch) ? llvm_metadata(branch, "llvm.loop") : NULL,
+                 property;
+    for (unsigned i = 1; (property = debug_operand(arena, loop, i)); i++) {
+        const char *name = debug_string(arena, property, 0);
+        if (name && !strcmp(name, "llvm.loop.isvectorized"))
+            return true;
+    }
+    return false;
 }

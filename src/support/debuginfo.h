@@ -26,5 +26,8 @@ LLVMValueRef debug_source_subprogram(struct arena *arena, LLVMValueRef instructi
 /* The same for the place of a call that the instruction was inlined at. */
 LLVMValueRef debug_subprogram_at(struct arena *arena, LLVMValueRef instruction,
                                  LLVMMetadataRef location);
+/* Whether the branch closes a loop that LLVM has vectorised, or one that such a loop leaves over.
+ */
+bool loop_is_vectorised(struct arena *arena, LLVMValueRef branch);
 
 #endif
