@@ -54,7 +54,7 @@ static struct place apply_indices(struct types *t, const struct op *gep, struct 
 
 void types_address(struct types *t, struct op *op)
 {
-    if (is_indexing(op) && !map_get(&t->pointed, op->out.at[0]))
+    if ((is_indexing(op) && !map_get(&t->pointed, op->out.at[0])) || types_address_prefix(t, op))
         return;
     const struct op *inner = is_constant_step(op) ? op->in.at[0]->def : NULL;
     struct place place = types_pointee(t, (is_indexing(inner) ? inner : op)->in.at[0]);

@@ -4,7 +4,6 @@
 #include "analysis/moves.h"
 #include "analysis/opaque.h"
 #include "ir/build.h"
-#include "lift/lift.h"
 #include "linearize/rules.h"
 #include "parallel/mpi.h"
 #include "prepare/prepare.h"
@@ -137,16 +136,12 @@ static void constrain_modelled(struct types *t, struct op *call, const struct mo
         objects_fold(&t->objects, argument, 1, false);
 }
 
-static struct function *lift_callee(struct types *t, const struct op *call)
+static bool goes_to_body(const struct op *call)
 {
-    bool liftable = call->target && !LLVMIsDeclaration(call->target) && !call_model(call) &&
-                    (call->forks || LLVMGetCalledFunctionType(call->source) ==
-                                        LLVMGlobalGetValueType(call->target)) &&
-                    !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
-    if (!liftable)
-        return NULL;
-    bool constant = op_is_constant(call) || call_enters_inactive(call);
-    return constant ? lift_constant(t->p, call->target) : lift(t->p, call->target);
+    return call->target && !LLVMIsDeclaration(call->target) && !call_model(call) &&
+           (call->forks ||
+            LLVMGetCalledFunctionType(call->source) == LLVMGlobalGetValueType(call->target)) &&
+           !LLVMIsFunctionVarArg(LLVMGlobalGetValueType(call->target));
 }
 
 static void constrain_lifted(struct types *t, struct op *call)
@@ -166,9 +161,8 @@ static void constrain_lifted(struct types *t, struct op *call)
     }
 }
 
-void types_call(struct types *t, struct op *call)
+static void constrain_call(struct types *t, struct op *call)
 {
-    call->callee = lift_callee(t, call);
     enum call_sort sort = call_sort(call);
     if (call->catches)
         types_pointee(t, call->out.at[call->out.count - 2]).object->reach |= REACH_LIBRARY;
@@ -195,6 +189,23 @@ void types_call(struct types *t, struct op *call)
         reach_pointers(t, &call->in, REACH_OUTSIDE);
     if (sort == CALL_UNKNOWN || sort == CALL_PURE)
         reach_pointers(t, &call->out, REACH_OUTSIDE);
+}
+
+void types_call(struct types *t, struct op *call)
+{
+    if (goes_to_body(call))
+        PUSH(t->p->arena, t->unbound, call);
+    else
+        constrain_call(t, call);
+}
+
+void types_bind_calls(struct types *t)
+{
+    EACH(i, t->unbound)
+        t->unbound.at[i]->callee = types_version(t, t->unbound.at[i]);
+    EACH(i, t->unbound)
+        constrain_call(t, t->unbound.at[i]);
+    t->unbound.count = 0;
 }
 
 /* Turns `call` into `if (pointer == target) target(...) else call`. The results keep their

@@ -156,6 +156,8 @@ static void spread_to_aliases(struct infection *s)
         struct object *object = all->memory.at[i];
         if (object->merged.object || !object->needs_shadow)
             continue;
+        if (object->prefix)
+            link_both(s, object, object->prefix);
         if (object->reach & REACH_SEEDED && s->seeded_written)
             link_both(s, object, seeded);
         if (activity_is_foreign(s->a, object) && cell_active(&s->a->foreign))

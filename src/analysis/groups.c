@@ -24,6 +24,9 @@ static struct map find_shared(struct activities *a)
             if (target && is_external(all->memory.at[i]))
                 map_add(all->arena, &shared, target);
         }
+    EACH(i, all->memory)
+        if (all->memory.at[i]->prefix && is_external(all->memory.at[i]))
+            map_add(all->arena, &shared, all->memory.at[i]->prefix);
     const value_list *params = &a->p->functions.at[0]->body->params;
     EACH(i, *params) {
         unsigned index = (unsigned)(types_parameter(a->t, params->at[i]) - a->request->parameters);

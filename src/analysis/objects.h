@@ -62,6 +62,7 @@ struct object {
     llvm_list globals; /* the variables and functions that it stands for */
     unsigned reach;
     unsigned id;
+    struct object *prefix; /* the word before each of its blocks, if kept apart; see prefixes.c */
 
     struct cell *bytes; /* of a value, in place of `cells` */
     unsigned size;

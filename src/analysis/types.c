@@ -593,25 +593,53 @@ static void constrain_entry(struct types *t)
                 t->objects.memory.at[i]->reach |= REACH_SEEDED;
 }
 
-static void solve(struct types *t)
+struct progress {
+    unsigned functions, addresses, levels;
+};
+
+/* Goes down the call graph a level at a time, so that it is known where a call's arguments lead
+ * when its callee is chosen. Finding that out takes a pass over all objects, so deep calls go
+ * without. */
+static void constrain_functions(struct types *t, struct progress *done)
 {
-    unsigned constrained = 0, changes;
-    do {
-        changes = t->objects.changes;
-        for (; constrained < t->p->functions.count; constrained++) {
-            const struct function *function = t->p->functions.at[constrained];
+    enum { MOST_LEVELS = 16 };
+    for (;; types_bind_calls(t)) {
+        for (; done->functions < t->p->functions.count; done->functions++) {
+            const struct function *function = t->p->functions.at[done->functions];
             find_moved(t, function);
+            types_find_prefixes(t, function);
             WALK(op, function->body)
                 types_constrain(t, op);
         }
+        if (!t->unbound.count)
+            return;
+        if (done->levels++ >= MOST_LEVELS)
+            continue;
+        for (; done->addresses < t->deferred.count; done->addresses++)
+            if (!is_memory_copy(t->deferred.at[done->addresses]))
+                types_address(t, t->deferred.at[done->addresses]);
+        constrain_entry(t);
+        spread_reach(t);
+    }
+}
+
+static void solve(struct types *t)
+{
+    struct progress done = {0};
+    unsigned changes;
+    do {
+        changes = t->objects.changes;
+        constrain_functions(t, &done);
         apply_deferred(t);
         constrain_entry(t);
         spread_reach(t);
         if (changes == t->objects.changes && makes_addresses(t->p))
             mark_escaping_addresses(t);
+        if (changes == t->objects.changes)
+            types_check_prefixes(t);
         EACH(i, t->indirect_calls)
             types_resolve_indirect(t, t->indirect_calls.at[i]);
-    } while (changes != t->objects.changes || constrained < t->p->functions.count);
+    } while (changes != t->objects.changes);
 }
 
 /* Every pointer gets a target, so that reach and shadows extend through it. */
@@ -624,6 +652,7 @@ static void complete(struct types *t)
                 objects_target(&t->objects, (struct place){object, object->cells.at[j]->offset});
     }
     spread_reach(t);
+    types_tie_prefixes(t);
     EACH(i, t->deferred)
         if (is_memory_copy(t->deferred.at[i]))
             PUSH(t->p->arena, t->flows, *(struct flow *)map_get(&t->flow_of, t->deferred.at[i]));

@@ -1,8 +1,9 @@
 /* Type analysis: what each byte of each value and object is used as, and what pointers point to.
  *
- * It covers the whole request at once and ignores order and calling context. It lifts the functions
- * that the entry reaches, and puts a test and a direct call before an indirect one for each
- * function that it may reach. Facts are about the values that exist when it returns. */
+ * It covers the whole request at once and ignores order. It lifts the functions that the entry
+ * reaches, in a version for each kind of calling context, and puts a test and a direct call before
+ * an indirect one for each function that it may reach. Facts are about the values that exist when
+ * it returns. */
 #ifndef ADCC_ANALYSIS_TYPES_H
 #define ADCC_ANALYSIS_TYPES_H
 
@@ -24,6 +25,13 @@ struct indirect {
     bool open; /* the pointer may come from outside */
 };
 
+/* An address one word before a pointer, where an aligning allocator may keep the block's start. */
+struct prefix {
+    const struct op *step;
+    bool written; /* the start is stored there */
+    bool plain;   /* it has turned out to be an address like any other */
+};
+
 struct types {
     struct program *p;
     const struct request *request;
@@ -38,6 +46,11 @@ struct types {
     struct map pointed;  /* pointers that are used as they are, not only to add a constant to */
     VEC(const struct request_parameter *) parameters; /* of each leaf */
     VEC(struct op *) deferred, bit_ops, indirect_calls;
+    VEC(struct op *) unbound; /* calls that wait for a version of their callee */
+    struct map versions;      /* of each function; see contexts.c */
+    unsigned copied;          /* the operations in all but first versions */
+    struct map prefix_of;     /* address -> struct prefix */
+    VEC(struct prefix *) prefixes;
 };
 
 struct types *types_analyze(struct program *p, const struct request *request);
@@ -62,6 +75,17 @@ void types_constrain(struct types *t, struct op *op);
 void types_note_pointers(struct types *t, const struct op *op);
 void types_address(struct types *t, struct op *op);
 void types_call(struct types *t, struct op *call);
+/* Gives each unbound call its callee. */
+void types_bind_calls(struct types *t);
+/* The version of the target that suits the call's arguments; NULL if it cannot be lifted. */
+struct function *types_version(struct types *t, const struct op *call);
+void types_find_prefixes(struct types *t, const struct function *function);
+/* Constrains an address if it is that of a prefix, and says whether it was. */
+bool types_address_prefix(struct types *t, const struct op *op);
+/* Makes plain the prefixes that the facts so far do not bear out. */
+void types_check_prefixes(struct types *t);
+/* Tells each block its prefix, and each prefix who reaches it. */
+void types_tie_prefixes(struct types *t);
 void types_copy(struct types *t, struct op *op, struct place from, struct place to, uint64_t bytes);
 void types_assign(struct types *t, struct op *op, struct value *from, struct value *to);
 /* The value is computed with, as what its type says. */

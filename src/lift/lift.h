@@ -9,5 +9,7 @@
 struct function *lift(struct program *p, LLVMValueRef source);
 /* A second version, which is `constant`. */
 struct function *lift_constant(struct program *p, LLVMValueRef source);
+/* One more version like `first`, for other callers. */
+struct function *lift_again(struct program *p, const struct function *first);
 
 #endif

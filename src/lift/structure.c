@@ -463,6 +463,13 @@ static struct function *lift_once(struct program *p, LLVMValueRef source, const 
     return function;
 }
 
+struct function *lift_again(struct program *p, const struct function *first)
+{
+    struct function *function = lift_once(p, first->source, LAST(p->functions));
+    function->constant = first->constant;
+    return function;
+}
+
 struct function *lift(struct program *p, LLVMValueRef source)
 {
     return lift_once(p, source, source);
