@@ -4,13 +4,18 @@
 import argparse
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
 from timing import Row, measure
 from toolchain import COMPILERS, HERE, Adcc, Enzyme, Tool
 
-FIGURES = ["forward", "reverse", "hvp", "jacobian"]
+TITLES = {"forward": "Lanes, forward", "reverse": "Lanes, reverse",
+          "hvp": "Hessian-vector product", "jacobian": "Jacobian"}
+FIGURES = list(TITLES)
+SUITES = [("Inputs that adcc was not tuned to", "modes/functions", "modes/maps"),
+          ("Inputs that it was tuned to", "tuned", "jacobians")]
 SIZES = ["small", "large"]
 
 
@@ -37,36 +42,46 @@ def seconds(row: Row, tool: str) -> float | None:
 
 
 def compare(figure: str, kernel: Path,
-            options: argparse.Namespace) -> list[tuple[str, float | None, float | None]]:
+            options: argparse.Namespace) -> list[tuple[float | None, float | None]]:
     """For each size, the time that is the base of the ratio and the time that is held to it."""
     adcc = Adcc(options.adcc.resolve(), False)
     if figure in ("forward", "reverse"):
         one = measure([adcc], kernel, figure, options.sizes, options.rounds)
         eight = measure_as("lanes.h", [adcc], kernel, figure, options)
-        return [(a.size, seconds(a, "adcc"), seconds(b, "adcc")) for a, b in zip(one, eight)]
+        return [(seconds(a, "adcc"), seconds(b, "adcc")) for a, b in zip(one, eight)]
     tools: list[Tool] = [adcc]
     tools += [EnzymeWithConstantGlobals(options.enzyme.resolve())] if options.enzyme else []
-    return [(row.size, seconds(row, "adcc"), seconds(row, "Enzyme"))
+    return [(seconds(row, "adcc"), seconds(row, "Enzyme"))
             for row in measure_as(f"{figure}.h", tools, kernel, "reverse", options)]
 
 
-def report(figure: str, options: argparse.Namespace) -> None:
-    lanes = figure in ("forward", "reverse")
-    columns = "1 lane ms | 8 lanes ms" if lanes else "adcc ms | Enzyme ms"
-    print(f"\n| {figure} | Size | {columns} | Ratio |\n|---|---|---|---|---|")
-    ratios = []
-    suite = HERE / ("jacobians" if figure == "jacobian" else options.suite)
+def table(options: argparse.Namespace, suite: Path, figures: list[str]) -> Iterator[str]:
+    """A row for each kernel, with the ratio at each size, and then their means."""
+    yield f"| `{suite.relative_to(HERE)}` | {' | '.join(TITLES[each] for each in figures)} |"
+    yield "|---" * (1 + len(figures)) + "|"
+    ratios: dict[str, list[float]] = {figure: [] for figure in figures}
     for kernel in sorted(suite.iterdir()):
         if kernel.suffix not in COMPILERS or (options.names and kernel.stem not in options.names):
             continue
-        for size, base, other in compare(figure, kernel, options):
-            ratio = other / base if base and other else None
-            ratios += [ratio] if ratio else []
-            cells = [f"{1e3 * time:.3g}" if time else "-" for time in (base, other)]
-            print(f"| {kernel.stem} | {size} | {' | '.join(cells)} | "
-                  f"{f'{ratio:.2f}' if ratio else '-'} |", flush=True)
-    if ratios:
-        print(f"| geometric mean of {len(ratios)} | | | | {geometric_mean(ratios):.2f} |")
+        cells = []
+        for figure in figures:
+            found = [other / base if base and other else None
+                     for base, other in compare(figure, kernel, options)]
+            ratios[figure] += filter(None, found)
+            cells.append(" / ".join(f"{ratio:.2f}" if ratio else "-" for ratio in found))
+        yield f"| {kernel.stem} | {' | '.join(cells)} |"
+    means = [f"{geometric_mean(found):.2f}" if found else "-" for found in ratios.values()]
+    yield f"| Geometric mean | {' | '.join(means)} |"
+
+
+def report(options: argparse.Namespace) -> Iterator[str]:
+    for heading, functions, maps in SUITES:
+        yield from (f"## {heading}", "")
+        for suite, known in (functions, FIGURES[:-1]), (maps, FIGURES[-1:]):
+            figures = [figure for figure in known if figure in options.figures]
+            if figures:
+                yield from table(options, HERE / suite, figures)
+                yield ""
 
 
 def main() -> None:
@@ -74,13 +89,18 @@ def main() -> None:
     parser.add_argument("--adcc", type=Path, required=True)
     parser.add_argument("--enzyme", type=Path, help="a ClangEnzyme-NN.so")
     parser.add_argument("--figures", nargs="+", choices=FIGURES, default=FIGURES)
-    parser.add_argument("--suite", choices=["kernels", "tuned", "fresh"], default="tuned")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=SIZES)
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--names", nargs="+", help="only these kernels")
+    parser.add_argument("--write", action="store_true", help="put the tables in modes/README.md")
     options = parser.parse_args()
-    for figure in options.figures:
-        report(figure, options)
+    lines = []
+    for line in report(options):
+        print(line, flush=True)
+        lines.append(line)
+    if options.write:
+        page = HERE / "modes" / "README.md"
+        page.write_text(page.read_text().partition(lines[0])[0] + "\n".join(lines))
 
 
 if __name__ == "__main__":
