@@ -37,14 +37,20 @@ struct op *copy_op(struct copier *c, struct builder *b, const struct op *op)
     return copy;
 }
 
-value_list move_into(struct program *p, struct op *op, struct region *arm)
+value_list renew_results(struct program *p, struct op *op)
 {
     value_list old = op->out;
     op->out = (value_list){0};
-    ir_remove(op);
-    ir_insert(op, arm, NULL);
     EACH(i, old)
         ir_result(p, op, old.at[i]->type, old.at[i]->linear);
+    return old;
+}
+
+value_list move_into(struct program *p, struct op *op, struct region *arm)
+{
+    value_list old = renew_results(p, op);
+    ir_remove(op);
+    ir_insert(op, arm, NULL);
     return old;
 }
 

@@ -187,6 +187,14 @@ struct op *nest_loop_around(const struct op *op)
     return region->owner;
 }
 
+bool nest_may_leave(struct nest *n, const struct op *loop)
+{
+    WALK(op, loop->arm[0])
+        if (op->code == OP_ABANDON || op->callee || --n->budget < 0)
+            return true;
+    return false;
+}
+
 bool nest_afford(struct nest *n, const struct region *region)
 {
     WALK(op, region)

@@ -60,6 +60,8 @@ struct loop_writes {
 /* Whether the loop may change what one of the loads reads, or has effects that are not known. */
 bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op *loop,
                       op_list loads);
+/* Whether the loop has a side exit, or calls a function that may. */
+bool nest_may_leave(struct nest *n, const struct op *loop);
 /* NULL outside loops. */
 struct op *nest_loop_around(const struct op *op);
 /* Counts the operations in a region against the budget; false once that is spent. */
@@ -89,9 +91,11 @@ struct copier {
 
 struct value *copied(const struct copier *c, struct value *value);
 struct op *copy_op(struct copier *c, struct builder *b, const struct op *op);
-/* Moves an operation into an arm. Its results become new values, and the old ones are returned. */
+/* Gives an operation new results, and returns the old ones. */
+value_list renew_results(struct program *p, struct op *op);
+/* The same, and moves it into an arm. */
 value_list move_into(struct program *p, struct op *op, struct region *arm);
-/* Makes a value from move_into() a result of the `if`. */
+/* Makes a value from those two a result of the `if`. */
 void merge_as(struct program *p, struct op *branch, struct value *result, struct value *x,
               struct value *y);
 /* Brings a value out of the ifs around `from` until it is in scope of `to`; zero if they skip it.

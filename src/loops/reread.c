@@ -9,7 +9,7 @@ bool stays_readable(struct nest *n, const struct op *loop, touch_list reads, con
         if (reads.at[i].access.plane != PLANE_PRIMAL && reads.at[i].access.object->globals.count)
             return false;
     touch_list later = {0};
-    for (const struct op *op = loop; op; op = op->region->owner)
+    for (const struct op *op = loop; op; op = op->region->fused ? NULL : op->region->owner)
         for (const struct op *next = op->next; next && !next->sunk; next = next->next)
             nest_touches(n, next, &later);
     EACH(i, later) {

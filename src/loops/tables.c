@@ -89,14 +89,6 @@ static bool has_fixed_shape(struct tabulator *t, const struct region *region)
     return true;
 }
 
-static bool may_leave(struct nest *n, const struct op *loop)
-{
-    WALK(op, loop->arm[0])
-        if (op->code == OP_ABANDON || op->callee || --n->budget < 0)
-            return true;
-    return false;
-}
-
 static bool suits(struct tabulator *t, struct op *op, struct op *outer)
 {
     const struct region *inner = nest_loop_around(op)->arm[0];
@@ -108,7 +100,7 @@ static bool suits(struct tabulator *t, struct op *op, struct op *outer)
     /* A table that is made again and again stays on the tape each time. */
     bool once = !outer->region->loop_depth && !t->n->function->id;
     return __builtin_popcount(t->counters) <= (once ? MOST_DIMENSIONS : 1) &&
-           has_fixed_shape(t, op->region) && !may_leave(t->n, outer) &&
+           has_fixed_shape(t, op->region) && !nest_may_leave(t->n, outer) &&
            !loop_may_clobber(t->n, &t->writes, outer, t->loads);
 }
 

@@ -13,6 +13,7 @@
 struct chunk {
     struct chunk *next;
     char *end;
+    uint64_t before; /* the bytes in use in the chunks before it */
 };
 
 /* A bump allocator over a chain of chunks. It lies in the first of them. */
@@ -22,6 +23,7 @@ struct tape {
     struct chunk *current;
     struct deferred *deferred;
     struct table *table;
+    struct journal *journal; /* see journal.c */
     struct frame *roots; /* see collector.c */
     struct mail *mail;   /* see mpi_messages.c */
     struct seat *seat;   /* see team.h */

@@ -30,7 +30,7 @@ static struct chunk *adcc_tape_new_chunk(uint64_t bytes)
     struct chunk *chunk = aligned_alloc(LINE, bytes);
     if (!chunk)
         adcc_stop("out of memory for the tape");
-    *chunk = (struct chunk){NULL, (char *)chunk + bytes};
+    *chunk = (struct chunk){NULL, (char *)chunk + bytes, 0};
     return chunk;
 }
 
@@ -96,6 +96,11 @@ OUTLINE void adcc_tape_close(struct tape *tape)
     adcc_tape_close_to(tape, 0);
 }
 
+OUTLINE uint64_t adcc_tape_used(const struct tape *tape)
+{
+    return tape->current->before + (uint64_t)(tape->top - (char *)tape->current);
+}
+
 OUTLINE char *adcc_tape_grow(struct tape *tape, uint64_t bytes)
 {
     if (bytes > PTRDIFF_MAX / 2)
@@ -108,6 +113,7 @@ OUTLINE char *adcc_tape_grow(struct tape *tape, uint64_t bytes)
         next = current->next = adcc_tape_new_chunk(step > bytes + LINE ? step : bytes + LINE);
         next->next = rest;
     }
+    next->before = adcc_tape_used(tape);
     tape->current = next;
     tape->end = next->end;
     return (char *)next + LINE;
