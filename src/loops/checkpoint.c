@@ -125,8 +125,10 @@ static struct value *cut_short(struct checkpoint *c, struct value *start, double
     struct builder b = build_before(c->n->p, loop);
     struct value *limit = tape_limit(c, &b), *one = build_size(&b, 1);
     if (c->steps && isfinite(step_bytes)) {
-        struct value *all = build_binary(&b, LLVMFMul, real(&b, c->steps), build_real(&b, limit->type, step_bytes));
-        loop->in.at[0] = build_select(&b, build_compare(&b, LLVMRealOGT, all, limit), one, c->steps);
+        struct value *all =
+            build_binary(&b, LLVMFMul, real(&b, c->steps), build_real(&b, limit->type, step_bytes));
+        loop->in.at[0] =
+            build_select(&b, build_compare(&b, LLVMRealOGT, all, limit), one, c->steps);
         return build_compare(&b, LLVMIntNE, loop->in.at[0], c->steps);
     }
     b = build_at_end(&b, loop->arm[0]);
@@ -147,7 +149,8 @@ static struct value *block_length(struct builder *b, struct value *steps, struct
                                   struct value *step_bytes)
 {
     struct value *square = build_binary(b, LLVMFMul, real(b, steps), real(b, state_bytes));
-    struct value *root = build_intrinsic(b, "llvm.sqrt", VALUES(build_binary(b, LLVMFDiv, square, step_bytes)));
+    struct value *root =
+        build_intrinsic(b, "llvm.sqrt", VALUES(build_binary(b, LLVMFDiv, square, step_bytes)));
     return build_binary(b, LLVMAdd, build_cast(b, LLVMFPToUI, root, b->p->i64), build_size(b, 1));
 }
 
@@ -169,12 +172,14 @@ static void yield_results(struct op *outer, const struct op *copy, unsigned carr
         outer->arm[0]->yields.at[i] = copy->out.at[i];
 }
 
-static struct blocks build_forward(struct checkpoint *c, struct builder *outside, struct value *start)
+static struct blocks build_forward(struct checkpoint *c, struct builder *outside,
+                                   struct value *start)
 {
     struct builder b = *outside;
     unsigned carried = c->loop->in.count;
     struct value *done = c->loop->out.at[0], *one = build_size(&b, 1), *more;
-    struct value *used = build_binary(&b, LLVMAdd, build_binary(&b, LLVMSub, tape_used(&b), start), done);
+    struct value *used =
+        build_binary(&b, LLVMAdd, build_binary(&b, LLVMSub, tape_used(&b), start), done);
     struct value *step_bytes = build_binary(&b, LLVMFDiv, real(&b, used), real(&b, done));
     state_open(&c->state, &b);
     struct blocks blocks = {.loop = build_loop(&b, NULL)};
@@ -184,16 +189,19 @@ static struct blocks build_forward(struct checkpoint *c, struct builder *outside
     state_close(&c->state, &b);
 
     b = build_at_end(&b, blocks.loop->arm[0]);
-    struct value *length = block_length(&b, c->steps ? c->steps : blocks.first, state_save(&c->state, &b), step_bytes);
+    struct value *length =
+        block_length(&b, c->steps ? c->steps : blocks.first, state_save(&c->state, &b), step_bytes);
     if (c->steps)
-        length = build_intrinsic(&b, "llvm.umin", VALUES(build_binary(&b, LLVMSub, c->steps, blocks.first), length));
+        length = build_intrinsic(&b, "llvm.umin",
+                                 VALUES(build_binary(&b, LLVMSub, c->steps, blocks.first), length));
     struct op *bare = copy_op(&(struct copier){.p = b.p}, &b, c->loop);
     start_from(bare, blocks.loop, carried);
     yield_results(blocks.loop, bare, carried);
     shift_counter(b.p, bare, blocks.first);
     bare->arm[0]->releases = true;
     blocks.count = c->steps ? bare->in.at[0] = length : bare->out.at[0];
-    LAST(blocks.loop->arm[0]->yields) = done = build_binary(&b, LLVMAdd, blocks.first, blocks.count);
+    LAST(blocks.loop->arm[0]->yields) = done =
+        build_binary(&b, LLVMAdd, blocks.first, blocks.count);
     if (c->steps) {
         more = build_compare(&b, LLVMIntNE, done, c->steps);
     } else {
@@ -236,14 +244,16 @@ static void checkpoint(struct checkpoint *c, double step_bytes)
     state_keep(&c->state);
     struct value *start = tape_used(&b);
     b = build_after(p, c->loop);
-    struct op *branch = build_if(&b, build_poison(&b, p->i1)), *twin_branch = build_if(&r, branch->in.at[0]);
+    struct op *branch = build_if(&b, build_poison(&b, p->i1)),
+              *twin_branch = build_if(&r, branch->in.at[0]);
     value_list results = renew_results(p, c->loop);
     b = build_at_end(&b, branch->arm[0]);
     struct blocks blocks = build_forward(c, &b, start);
     r = build_at_end(&r, twin_branch->arm[0]);
     const struct op *reverse = build_reverse(c, &r, blocks);
     EACH(i, results)
-        merge_as(p, branch, results.at[i], i ? blocks.loop->out.at[i] : LAST(blocks.loop->out), c->loop->out.at[i]);
+        merge_as(p, branch, results.at[i], i ? blocks.loop->out.at[i] : LAST(blocks.loop->out),
+                 c->loop->out.at[i]);
     for (unsigned i = 1; i < c->twin->in.count; i++)
         c->twin->in.at[i] = build_merge(&r, twin_branch, reverse->out.at[i], c->twin->in.at[i]);
     for (unsigned i = 0; i < 2; i++)
@@ -254,13 +264,18 @@ static void checkpoint(struct checkpoint *c, double step_bytes)
 
 static bool consider(struct nest *n, struct op *loop)
 {
-    struct checkpoint c = {n, loop, loop->arm[0]->undone_by->owner, {.n = n, .loop = loop}, loop->counted ? loop->in.at[0] : NULL};
+    struct checkpoint c = {n,
+                           loop,
+                           loop->arm[0]->undone_by->owner,
+                           {.n = n, .loop = loop},
+                           loop->counted ? loop->in.at[0] : NULL};
     touch_list touches = {0};
     nest_touches(n, loop, &touches);
     if (n->budget < 0 || !steps_through_time(&c, touches))
         return false;
     double step_bytes = step_estimate(&c);
-    if (step_bytes == 0 || step_bytes * trips_of(loop) <= (double)MIN(CACHED_BYTES, n->settings->tape_budget / 2))
+    if (step_bytes == 0 ||
+        step_bytes * trips_of(loop) <= (double)MIN(CACHED_BYTES, n->settings->tape_budget / 2))
         return false;
     const char *why = state_find(&c.state, touches);
     nest_remark(n, loop->arm[0],

@@ -196,14 +196,15 @@ static void note(struct state *s, struct op *op, const struct op *steps)
 {
     struct algebra *g = &s->n->g;
     struct builder b = build_before(g->p, op);
-    struct value *start = op->code == LLVMStore ? ir_address(op) : op->in.at[0], *count = build_size(&b, 1);
-    struct value *bytes = op->code == LLVMStore
-                              ? build_size(&b, ir_bytes(g->p, op->in.at[0]->type))
-                              : build_resize(&b, op->in.at[2], g->p->i64, false);
+    struct value *start = op->code == LLVMStore ? ir_address(op) : op->in.at[0],
+                 *count = build_size(&b, 1);
+    struct value *bytes = op->code == LLVMStore ? build_size(&b, ir_bytes(g->p, op->in.at[0]->type))
+                                                : build_resize(&b, op->in.at[2], g->p->i64, false);
     int64_t step = 0;
     if (op->code == LLVMStore && is_swept(s, op, steps, &step)) {
         struct op *loop = op->region->owner;
-        const struct poly *first = poly_substitute(g, poly_of(g, start), loop_index(loop), poly_number(g, 0));
+        const struct poly *first =
+            poly_substitute(g, poly_of(g, start), loop_index(loop), poly_number(g, 0));
         b = build_before(g->p, loop);
         start = build_reinterpret(&b, poly_build(g, &b, first), g->p->ptr);
         count = loop->in.at[0];

@@ -17,7 +17,7 @@ struct state {
     VEC(struct state_block) blocks;
     struct map objects; /* of those blocks */
     bool journaled;
-    struct value *known_bytes;     /* what is saved each time, a journal aside */
+    struct value *known_bytes; /* what is saved each time, a journal aside */
     struct value *journal, *moment;
 };
 

@@ -24,9 +24,9 @@ struct tape {
     struct deferred *deferred;
     struct table *table;
     struct journal *journal; /* see journal.c */
-    struct frame *roots; /* see collector.c */
-    struct mail *mail;   /* see mpi_messages.c */
-    struct seat *seat;   /* see team.h */
+    struct frame *roots;     /* see collector.c */
+    struct mail *mail;       /* see mpi_messages.c */
+    struct seat *seat;       /* see team.h */
 };
 
 typedef void releaser(void *block, uintptr_t second, uintptr_t third);
