@@ -178,8 +178,7 @@ void activity_connect_unseen(struct activities *a, struct op *call)
     bool several_results = sort == CALL_PURE && call->out.count > 1;
     if (sort != CALL_UNKNOWN && sort != CALL_INDIRECT && !several_results)
         return;
-    if (call->verbatim && LLVMGetCallSiteStringAttribute(call->source, LLVMAttributeFunctionIndex,
-                                                         DETACHED_CALL, sizeof DETACHED_CALL - 1))
+    if (call->verbatim && rewrite_is_detached(call->source))
         return;
     struct unseen_call c = {
         a, NEW(a->p->arena, struct cell), NEW(a->p->arena, struct cell), {0}, sort == CALL_UNKNOWN};

@@ -3,6 +3,7 @@
 
 #include "linearize/rules.h"
 #include "parallel/parallel.h"
+#include "prepare/rewrite.h"
 
 #include <string.h>
 
@@ -129,7 +130,7 @@ static bool is_pure_call(LLVMValueRef call, LLVMValueRef target)
     if (!target || !LLVMIsDeclaration(target) || LLVMIsAInvokeInst(call))
         return false;
     return rule_for_function(target) ||
-           (LLVMGetIntrinsicID(target) && memory && LLVMGetEnumAttributeValue(memory) == 0 &&
+           ((LLVMGetIntrinsicID(target) || rewrite_is_detached(call)) && memory && LLVMGetEnumAttributeValue(memory) == 0 &&
             !llvm_is_void(LLVMTypeOf(call)) &&
             !llvm_attribute(call, LLVMAttributeFunctionIndex, "convergent"));
 }

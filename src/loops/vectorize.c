@@ -80,7 +80,7 @@ bool lanes_can_widen(const struct lanes *l, const struct op *op)
                (op->code == OP_ZERO
                     ? op->segment.length == op->segment.period && !op->segment.offset
                     : ir_is_zero(op->in.at[1]));
-    return op->code == OP_IF || (ir_is_pure(op) && op->out.count == 1 &&
+    return op->code == OP_IF || (ir_is_pure(op) && (op->out.count == 1 || lanes_call_in_turn(l, op)) &&
                                  !(varies && ir_may_trap(op) && lanes_diverge(l, op->region)));
 }
 

@@ -242,6 +242,8 @@ static void widen_op(struct widener *w, const struct op *op)
         widen_access(w, op);
     } else if (!op->out.count || !lanes_vary(w->l, op->out.at[0])) {
         copy_op(&w->first, &w->b, op);
+    } else if (lanes_call_in_turn(w->l, op)) {
+        widen_in_turn(w, op);
     } else if (op->out.at[0] != w->l->index) {
         if (has_first_lane(w, op) && !ir_may_trap(op))
             copy_op(&w->first, &w->b, op);

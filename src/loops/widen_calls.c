@@ -23,7 +23,7 @@ bool lanes_call_in_turn(const struct lanes *l, const struct op *op)
            !has_vector_math(l, op) && !may_be_joined(op) && !l->n->a->request->nested;
 }
 
-static struct value *call_for_lane(struct widener *w, const struct op *op, struct value *lane)
+static struct op *call_for_lane(struct widener *w, const struct op *op, struct value *lane)
 {
     struct value **in = NEW_ARRAY(w->b.p->arena, struct value *, op->in.count);
     EACH(i, op->in)
@@ -33,28 +33,30 @@ static struct value *call_for_lane(struct widener *w, const struct op *op, struc
                     : copied(&w->first, op->in.at[i]);
     struct op *copy = build_clone(&w->b, op);
     copy->in.at = in;
-    return copy->out.at[0];
+    return copy;
 }
 
 /* A loop over the bits of the mask, which has at least one. */
-static struct value *call_in_turn(struct widener *w, const struct op *op)
+void widen_in_turn(struct widener *w, const struct op *op)
 {
     struct builder *b = &w->b, outside = *b;
-    LLVMTypeRef type = wide_type(w, op->out.at[0]->type);
-    struct value *bits =
-        build_cast(b, LLVMBitCast, w->mask, LLVMIntTypeInContext(b->p->context, w->l->width));
+    struct value *bits = build_cast(b, LLVMBitCast, w->mask, LLVMIntTypeInContext(b->p->context, w->l->width));
     bits = build_resize(b, bits, b->p->i64, false);
     struct op *loop = build_loop(b, NULL);
-    struct value *left = build_carry(b, loop, bits, false),
-                 *results = build_carry(b, loop, build_zero(b, type), false);
-    *b = build_at_end(b, loop->arm[0]);
+    struct region *body = loop->arm[0];
+    struct value *left = build_carry(b, loop, bits, false);
+    *b = build_at_end(b, body);
     struct value *lane = build_intrinsic(b, "llvm.cttz", VALUES(left, build_int(b, b->p->i1, 1)));
-    struct value *result = call_for_lane(w, op, lane), **yields = loop->arm[0]->yields.at;
-    yields[1] = build_binary(b, LLVMAnd, left, build_binary(b, LLVMSub, left, build_size(b, 1)));
-    yields[2] = build_value(b, LLVMInsertElement, type, VALUES(results, result, lane));
-    yields[0] = build_compare(b, LLVMIntNE, yields[1], build_size(b, 0));
+    const struct op *call = call_for_lane(w, op, lane);
+    body->yields.at[1] = build_binary(b, LLVMAnd, left, build_binary(b, LLVMSub, left, build_size(b, 1)));
+    body->yields.at[0] = build_compare(b, LLVMIntNE, body->yields.at[1], build_size(b, 0));
+    EACH(i, op->out) {
+        LLVMTypeRef type = wide_type(w, op->out.at[i]->type);
+        struct value *results = build_carry(b, loop, build_zero(b, type), false);
+        LAST(body->yields) = build_value(b, LLVMInsertElement, type, VALUES(results, call->out.at[i], lane));
+        map_put(b->p->arena, &w->wide, op->out.at[i], LAST(loop->out));
+    }
     *b = outside;
-    return loop->out.at[2];
 }
 
 struct value *widen_call(struct widener *w, const struct op *op)
@@ -62,8 +64,6 @@ struct value *widen_call(struct widener *w, const struct op *op)
     struct value **in = NEW_ARRAY(w->b.p->arena, struct value *, MAX(op->in.count, w->l->width));
     if (has_vector_math(w->l, op))
         return widen_vector_math(w, op);
-    if (lanes_call_in_turn(w->l, op))
-        return call_in_turn(w, op);
     if (is_elementwise(op)) {
         EACH(i, op->in)
             in[i] = wide(w, op->in.at[i]);
@@ -72,6 +72,6 @@ struct value *widen_call(struct widener *w, const struct op *op)
         return build_intrinsic(&w->b, name, in, op->in.count);
     }
     for (unsigned lane = 0; lane < w->l->width; lane++)
-        in[lane] = call_for_lane(w, op, build_size(&w->b, lane));
+        in[lane] = call_for_lane(w, op, build_size(&w->b, lane))->out.at[0];
     return join_lanes(w, in, w->l->width);
 }

@@ -35,6 +35,7 @@ struct value *live_lanes(const struct widener *w);
 /* The bytes that a GEP adds, in each lane or in the first. */
 struct value *gep_distance(struct widener *w, const struct op *gep, bool as_wide);
 
+void widen_in_turn(struct widener *w, const struct op *op);
 struct value *widen_call(struct widener *w, const struct op *op);
 struct value *widen_vector_math(struct widener *w, const struct op *call);
 void widen_access(struct widener *w, const struct op *op);

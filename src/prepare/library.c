@@ -113,6 +113,11 @@ void rewrite_detach_calls(LLVMValueRef function)
             LLVMAddCallSiteAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, mark);
 }
 
+bool rewrite_is_detached(LLVMValueRef call)
+{
+    return LLVMGetCallSiteStringAttribute(call, LLVMAttributeFunctionIndex, DETACHED_CALL, sizeof DETACHED_CALL - 1);
+}
+
 static void provide(struct arena *arena, LLVMModuleRef library, const struct wanted *wanted)
 {
     LLVMValueRef source = LLVMGetNamedFunction(library, wanted->body);

@@ -11,6 +11,7 @@
 #define DETACHED_CALL "adcc-detached"
 /* Gives it to each call of the function. */
 void rewrite_detach_calls(LLVMValueRef function);
+bool rewrite_is_detached(LLVMValueRef call);
 
 /* Gives bodies, from library/, to the library functions that the module calls and that move active
  * data. A body is named adcc_lib_NAME, is internal, and replaces NAME in calls only: the address of
