@@ -90,8 +90,8 @@ HELPER COMPLEX F(like_catanh)(COMPLEX z)
 /* The helpers that compilers call for a product or a quotient, such as __muldc3. */
 #define OPERATOR(stem, like) OPERATOR_(PASTE(PASTE(stem, MODE), c3), like)
 #define OPERATOR_(name, like)                                                                      \
-    __attribute__((const)) COMPLEX name(REAL a, REAL b, REAL c, REAL d);                                                  \
-    __attribute__((always_inline)) COMPLEX BODY(name)(REAL a, REAL b, REAL c, REAL d)                                             \
+    __attribute__((const)) COMPLEX name(REAL a, REAL b, REAL c, REAL d);                           \
+    __attribute__((always_inline)) COMPLEX BODY(name)(REAL a, REAL b, REAL c, REAL d)              \
     {                                                                                              \
         COMPLEX value =                                                                            \
             name(F(adcc_detach)(a), F(adcc_detach)(b), F(adcc_detach)(c), F(adcc_detach)(d));      \

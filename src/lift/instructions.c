@@ -130,8 +130,8 @@ static bool is_pure_call(LLVMValueRef call, LLVMValueRef target)
     if (!target || !LLVMIsDeclaration(target) || LLVMIsAInvokeInst(call))
         return false;
     return rule_for_function(target) ||
-           ((LLVMGetIntrinsicID(target) || rewrite_is_detached(call)) && memory && LLVMGetEnumAttributeValue(memory) == 0 &&
-            !llvm_is_void(LLVMTypeOf(call)) &&
+           ((LLVMGetIntrinsicID(target) || rewrite_is_detached(call)) && memory &&
+            LLVMGetEnumAttributeValue(memory) == 0 && !llvm_is_void(LLVMTypeOf(call)) &&
             !llvm_attribute(call, LLVMAttributeFunctionIndex, "convergent"));
 }
 

@@ -54,7 +54,8 @@ static bool expand_record(struct nest *n, struct op *copy, LLVMTypeRef type)
         elements[i]->def->access.offset += i * size;
     }
     for (int64_t i = 0; i < bytes / size; i++)
-        store_element(&b, copy, elements[i], build_int(&b, n->p->i64, i * size))->access.offset += i * size;
+        store_element(&b, copy, elements[i], build_int(&b, n->p->i64, i * size))->access.offset +=
+            i * size;
     return true;
 }
 

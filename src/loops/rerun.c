@@ -3,7 +3,7 @@
  * without its outputs, and undoes it at once. That pays if the iterations then run in lanes. */
 #include "loops/lanes.h"
 
-#define LEAST_GAIN 3.0
+#define LEAST_GAIN 2.5
 
 struct rerun {
     struct nest *n;

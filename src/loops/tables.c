@@ -11,11 +11,12 @@ enum { DEEPEST_NEST = 16, LONGEST_CHAIN = 400, WIDEST_STEP = 64, MOST_DIMENSIONS
 struct tabulator {
     struct nest *n;
     struct loop_writes writes;
-    struct map used;
+    struct map used, factors; /* the second are those that the reverse sweep uses */
     /* Of the value at hand. */
     struct op *outer;
     struct map seen;
     op_list loads;
+    bool computes;                   /* it costs more than caching would */
     unsigned length, cost, counters; /* the last has a bit for each depth of loop */
 };
 
@@ -62,6 +63,7 @@ static bool follow(struct tabulator *t, struct value *value, const struct region
     EACH(i, op->in)
         if (!follow(t, op->in.at[i], inner))
             return false;
+    t->computes |= op->code != LLVMLoad && cost_of(t->n, op) >= COST_DIVISION;
     t->cost += inner && ir_within(op->region, inner) ? cost_of(t->n, op) : 0;
     return true;
 }
@@ -89,18 +91,51 @@ static bool has_fixed_shape(struct tabulator *t, const struct region *region)
     return true;
 }
 
+/* Whether the address moves by a fixed distance with each of the table's counters. */
+static bool walks_array(struct tabulator *t, const struct op *access)
+{
+    struct algebra *g = &t->n->g;
+    const struct poly *address = poly_of(g, ir_address(access));
+    int64_t step;
+    for (const struct op *loop = nest_loop_around(access); loop != t->outer;
+         loop = nest_loop_around(loop)) {
+        const struct poly *slope = poly_slope(g, address, loop_index(loop));
+        if (is_dimension(t, loop->arm[0]) && (!slope || (poly_is_number(slope, &step) && !step) ||
+                                              poly_atom_inside(slope, t->outer->arm[0], NULL)))
+            return false;
+    }
+    return true;
+}
+
+/* A table may be no longer than an array that the program has, or than the tape that it replaces.
+ * One that is made again and again stays on the tape each time. */
+static bool is_bounded(struct tabulator *t, const struct op *op)
+{
+    int dimensions = __builtin_popcount(t->counters);
+    bool once = !t->outer->region->loop_depth && !t->n->function->id;
+    if (dimensions > (once ? MOST_DIMENSIONS : 1))
+        return false;
+    if (op->code != LLVMLoad && t->computes && map_get(&t->factors, op->out.at[0]) &&
+        nest_loop_around(op)->arm[0]->undone_by)
+        return true;
+    if (dimensions > 1)
+        return op->code == LLVMLoad && walks_array(t, op);
+    EACH_OP(access, op->region)
+        if (--t->n->budget >= 0 && ir_address(access) && walks_array(t, access))
+            return true;
+    return false;
+}
+
 static bool suits(struct tabulator *t, struct op *op, struct op *outer)
 {
     const struct region *inner = nest_loop_around(op)->arm[0];
     t->outer = outer;
     t->seen = (struct map){0};
+    t->computes = false;
     t->loads.count = t->length = t->cost = t->counters = 0;
     if (!follow(t, op->out.at[0], inner) || t->cost < LEAST_COST || !is_dimension(t, inner))
         return false;
-    /* A table that is made again and again stays on the tape each time. */
-    bool once = !outer->region->loop_depth && !t->n->function->id;
-    return __builtin_popcount(t->counters) <= (once ? MOST_DIMENSIONS : 1) &&
-           has_fixed_shape(t, op->region) && !nest_may_leave(t->n, outer) &&
+    return is_bounded(t, op) && has_fixed_shape(t, op->region) && !nest_may_leave(t->n, outer) &&
            !loop_may_clobber(t->n, &t->writes, outer, t->loads);
 }
 
@@ -239,6 +274,8 @@ static void visit(struct tabulator *t, struct region *region, bool reverse)
             }
         }
         use_all(t, &op->in);
+        if (op->code == OP_SCALE && reverse)
+            map_add(&t->n->arena, &t->factors, op->in.at[1]);
     }
 }
 

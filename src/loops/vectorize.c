@@ -80,8 +80,9 @@ bool lanes_can_widen(const struct lanes *l, const struct op *op)
                (op->code == OP_ZERO
                     ? op->segment.length == op->segment.period && !op->segment.offset
                     : ir_is_zero(op->in.at[1]));
-    return op->code == OP_IF || (ir_is_pure(op) && (op->out.count == 1 || lanes_call_in_turn(l, op)) &&
-                                 !(varies && ir_may_trap(op) && lanes_diverge(l, op->region)));
+    return op->code == OP_IF ||
+           (ir_is_pure(op) && (op->out.count == 1 || lanes_call_in_turn(l, op)) &&
+            !(varies && ir_may_trap(op) && lanes_diverge(l, op->region)));
 }
 
 /* Whether the lanes past the loop's end can be masked off, and cost little then. */

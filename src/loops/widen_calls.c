@@ -40,7 +40,8 @@ static struct op *call_for_lane(struct widener *w, const struct op *op, struct v
 void widen_in_turn(struct widener *w, const struct op *op)
 {
     struct builder *b = &w->b, outside = *b;
-    struct value *bits = build_cast(b, LLVMBitCast, w->mask, LLVMIntTypeInContext(b->p->context, w->l->width));
+    struct value *bits =
+        build_cast(b, LLVMBitCast, w->mask, LLVMIntTypeInContext(b->p->context, w->l->width));
     bits = build_resize(b, bits, b->p->i64, false);
     struct op *loop = build_loop(b, NULL);
     struct region *body = loop->arm[0];
@@ -48,12 +49,14 @@ void widen_in_turn(struct widener *w, const struct op *op)
     *b = build_at_end(b, body);
     struct value *lane = build_intrinsic(b, "llvm.cttz", VALUES(left, build_int(b, b->p->i1, 1)));
     const struct op *call = call_for_lane(w, op, lane);
-    body->yields.at[1] = build_binary(b, LLVMAnd, left, build_binary(b, LLVMSub, left, build_size(b, 1)));
+    body->yields.at[1] =
+        build_binary(b, LLVMAnd, left, build_binary(b, LLVMSub, left, build_size(b, 1)));
     body->yields.at[0] = build_compare(b, LLVMIntNE, body->yields.at[1], build_size(b, 0));
     EACH(i, op->out) {
         LLVMTypeRef type = wide_type(w, op->out.at[i]->type);
         struct value *results = build_carry(b, loop, build_zero(b, type), false);
-        LAST(body->yields) = build_value(b, LLVMInsertElement, type, VALUES(results, call->out.at[i], lane));
+        LAST(body->yields) =
+            build_value(b, LLVMInsertElement, type, VALUES(results, call->out.at[i], lane));
         map_put(b->p->arena, &w->wide, op->out.at[i], LAST(loop->out));
     }
     *b = outside;

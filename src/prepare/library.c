@@ -115,7 +115,8 @@ void rewrite_detach_calls(LLVMValueRef function)
 
 bool rewrite_is_detached(LLVMValueRef call)
 {
-    return LLVMGetCallSiteStringAttribute(call, LLVMAttributeFunctionIndex, DETACHED_CALL, sizeof DETACHED_CALL - 1);
+    return LLVMGetCallSiteStringAttribute(call, LLVMAttributeFunctionIndex, DETACHED_CALL,
+                                          sizeof DETACHED_CALL - 1);
 }
 
 static void provide(struct arena *arena, LLVMModuleRef library, const struct wanted *wanted)

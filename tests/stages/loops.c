@@ -102,3 +102,57 @@ double evolve(const double *x, int n, int steps)
     free(u);
     return first;
 }
+
+// CHECK-LABEL: gradient of 'deviation'
+// CHECK: run again in the reverse sweep
+__attribute__((target("avx2"))) double deviation(const double *c, const double *t, int m, int n)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+        double value = t[i];
+        for (int j = 0; j < m; j++)
+            value = value * value * 0.25 + c[j];
+        sum += value;
+    }
+    return sqrt(sum);
+}
+
+// CHECK-LABEL: gradient of 'lattices'
+// CHECK: fused with its reverse
+// CHECK-NEXT: vectorised in
+double lattices(const double *p, int m, int n)
+{
+    double sum = 0;
+    for (int i = 0; i < n; i++) {
+        double *v = calloc(m + 1, sizeof *v);
+        v[0] = 1;
+        for (int k = 0; k < m * m; k++)
+            v[k % m + 1] = v[k % m] * p[i] * p[i] + v[k % m + 1] * (1 - p[i]);
+        sum += v[m];
+        free(v);
+    }
+    return sum;
+}
+
+// CHECK-LABEL: gradient of 'driven'
+// CHECK: what is the same each time round is kept in a table
+void driven(double *restrict u, const double *restrict x, int n, int steps)
+{
+    for (int step = 0; step < steps; step++)
+        for (int i = 0; i < n; i++)
+            u[i] += u[i] * sin(x[i]);
+}
+
+// CHECK-LABEL: gradient of 'smooth'
+// CHECK: a range that it reads is copied to the tape once
+void smooth(double *restrict u, double *restrict v, int n)
+{
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int j = 0; j < n; j++)
+            sum += u[i] * u[j] * u[j];
+        v[i] = sum;
+    }
+    for (int i = 0; i < n; i++)
+        u[i] *= v[i];
+}
