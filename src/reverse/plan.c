@@ -21,6 +21,7 @@ enum {
     COST_FLOAT = 3,
     COST_LOAD = 4,
     COST_DIVISION = 24,
+    COST_DEEP_DIVISION = 6,
     COST_CALL = 120,
     COST_CACHE = 4,
     COST_CACHED_BYTE = 2,
@@ -105,6 +106,16 @@ static bool is_discontinuous(const struct op *op)
     return false;
 }
 
+/* The tape of a deep nest comes from main memory, which is slower than dividing again. */
+static bool has_long_tape(const struct region *region)
+{
+    enum { DEEP = 3 };
+    unsigned depth = 0;
+    for (; region && !region->releases && depth < DEEP; region = ir_parent(region))
+        depth += ir_is_loop_body(region);
+    return depth == DEEP;
+}
+
 /* Negative if the value cannot be recomputed. */
 static int64_t recompute_cost(const struct value *value)
 {
@@ -118,7 +129,9 @@ static int64_t recompute_cost(const struct value *value)
         return -1;
     if (op->code == LLVMFDiv || op->code == LLVMSDiv || op->code == LLVMUDiv ||
         op->code == LLVMSRem || op->code == LLVMURem || ir_calls(op, "llvm.sqrt."))
-        return op->in.at[op->in.count - 1]->constant ? COST_FLOAT : COST_DIVISION;
+        return op->in.at[op->in.count - 1]->constant ? COST_FLOAT
+               : has_long_tape(op->region)           ? COST_DEEP_DIVISION
+                                                     : COST_DIVISION;
     if (ir_calls_library(op))
         return COST_CALL;
     return llvm_is_float(value->type) ? COST_FLOAT : COST_INTEGER;
