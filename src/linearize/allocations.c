@@ -55,16 +55,17 @@ static bool start_block(struct linearizer *l, struct value *block, struct value 
     return activity_kinds(l->a, block) && (!object->dynamic || object->reach & REACH_SEEDED);
 }
 
+/* A slot of the stack does not outlive the request, so the table is all that a dynamic one needs.
+ */
 void linearize_alloca(struct linearizer *l, struct op *op)
 {
     struct value *block = op->out.at[0], *bytes = op->in.at[0];
-    if (!start_block(l, block, bytes))
+    if (!start_block(l, block, bytes) || types_pointee(l->a->t, block).object->dynamic)
         return;
     bool lasts = op->region == l->p->functions.at[0]->body && bytes->constant &&
                  l->a->request->mode == MODE_GRADIENT;
-    bool on_stack = (l->forward || lasts) && !types_pointee(l->a->t, block).object->dynamic;
-    struct value *shadow =
-        on_stack ? build_clone(&l->b, op)->out.at[0] : build_reserve(&l->b, bytes, SHADOW_ALIGN);
+    struct value *shadow = l->forward || lasts ? build_clone(&l->b, op)->out.at[0]
+                                               : build_reserve(&l->b, bytes, SHADOW_ALIGN);
     adopt_shadow(l, block, shadow, bytes);
 }
 
@@ -100,7 +101,8 @@ static void linearize_allocate(struct linearizer *l, struct op *call)
     struct value *shadow = repeat_call(&arm, call)->out.at[0];
     build_stop(&arm, build_compare(&arm, LLVMIntEQ, shadow, null), "out of memory for a shadow");
     if (object->reach & REACH_SEEDED)
-        build_runtime(&arm, "adcc_table_own", VALUES(build_tape(b), shadow));
+        build_runtime(&arm, "adcc_table_own",
+                      VALUES(build_tape(b), shadow, object->dynamic ? bytes : build_size(b, 0)));
     adopt_shadow(l, block, build_merge(b, branch, null, shadow), bytes);
 }
 

@@ -4,6 +4,8 @@
 #include "analysis/moves.h"
 #include "analysis/tbaa.h"
 
+#include <stdlib.h>
+
 static void number(struct nest *n, const struct region *region)
 {
     EACH_OP(op, region) {
@@ -38,7 +40,7 @@ void nest_survey(struct nest *n, struct function *function)
 {
     n->function = function;
     n->g = (struct algebra){.p = n->p, .arena = &n->arena};
-    n->accesses = (struct map){0};
+    n->accesses = n->loaded = (struct map){0};
     while (n->times.count < n->p->op_count)
         PUSH(&n->arena, n->times, {0});
     n->began = n->now;
@@ -177,6 +179,29 @@ bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op
         }
     }
     return n->budget < 0;
+}
+
+static struct map *count_loaded(struct nest *n, const struct region *region)
+{
+    struct map *by_base = NEW(&n->arena, struct map);
+    EACH_OP(op, region) {
+        if (op->code != LLVMLoad)
+            continue;
+        uint64_t *bytes = map_get(by_base, ir_base(op->in.at[0]));
+        if (!bytes)
+            map_put(&n->arena, by_base, ir_base(op->in.at[0]), bytes = NEW(&n->arena, uint64_t));
+        *bytes += ir_bytes(n->p, op->out.at[0]->type);
+    }
+    return by_base;
+}
+
+bool nest_is_unrolled(struct nest *n, const struct op *load, int64_t step)
+{
+    struct map *by_base = map_get(&n->loaded, load->region);
+    if (!by_base)
+        map_put(&n->arena, &n->loaded, load->region, by_base = count_loaded(n, load->region));
+    const uint64_t *bytes = map_get(by_base, ir_base(load->in.at[0]));
+    return bytes && *bytes > (uint64_t)llabs(step) / 2;
 }
 
 struct op *nest_loop_around(const struct op *op)

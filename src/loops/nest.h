@@ -22,6 +22,7 @@ struct nest {
     VEC(struct span) times; /* by id; those that start by `began` are of earlier surveys */
     unsigned began, now;
     struct map accesses;  /* object -> op_list, for the whole program */
+    struct map loaded;    /* region -> pointer -> the bytes that the region loads from there */
     unsigned first_count; /* the operations that had been made when the phase began */
     int64_t budget;       /* operations that may still be looked at or added */
 };
@@ -62,6 +63,8 @@ bool loop_may_clobber(struct nest *n, struct loop_writes *known, const struct op
                       op_list loads);
 /* Whether the loop has a side exit, or calls a function that may. */
 bool nest_may_leave(struct nest *n, const struct op *loop);
+/* Whether the load and those beside it from the same pointer read most of a step of their loop. */
+bool nest_is_unrolled(struct nest *n, const struct op *load, int64_t step);
 /* NULL outside loops. */
 struct op *nest_loop_around(const struct op *op);
 /* Counts the operations in a region against the budget; false once that is spent. */

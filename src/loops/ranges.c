@@ -1,6 +1,8 @@
 /* A nest that reads the same elements many times, which are overwritten later, can copy them to the
  * tape once. The nest notes the lowest and the highest address that it does read, and the copy
- * follows it. Whether a copy is made is for the plan to say; see `range` in ir.h. */
+ * follows it. The rows of a loop that is unrolled are long, so where one copy would have holes they
+ * are copied one by one, each the first time that it is read. Whether a copy is made is for the
+ * plan to say; see `range` in ir.h. */
 #include "loops/nest.h"
 
 #include <stdlib.h>
@@ -10,6 +12,7 @@ enum { WIDEST_STEP = 64, WIDEST_STENCIL = 256, DEEPEST_INDEX = 12, ASSUMED_TRIPS
 /* Loads of an innermost loop whose addresses differ by constants. */
 struct group {
     struct op *inner, *outer; /* that loop, and the one that the copy follows */
+    struct op *repeater;      /* the outermost loop that comes back to the same rows */
     op_list loads;
     const struct poly *address;
     int64_t step, low, high;
@@ -65,6 +68,7 @@ static void choose_outer(struct finder *f, struct group *group)
             return;
         const struct poly *slope = poly_slope(g, group->address, loop_index(loop));
         int64_t shift, gap;
+        group->repeater = motion == STAYS ? loop : group->repeater;
         if (motion == STAYS ||
             (poly_is_number(slope, &shift) && shift && llabs(shift) <= WIDEST_STEP)) {
             bool once = !loop->region->loop_depth && !f->n->function->id;
@@ -99,7 +103,12 @@ static struct value *greatest(struct program *p, struct value *value, struct op 
     return value;
 }
 
-static void offer(struct nest *n, const struct group *group)
+/* The addresses between which one run of the inner loop reads. */
+struct bounds {
+    struct value *low, *high;
+};
+
+static struct bounds bounds_of(struct nest *n, const struct group *group)
 {
     struct algebra *g = &n->g;
     struct builder before = build_before(n->p, group->inner), *b = &before;
@@ -111,29 +120,82 @@ static void offer(struct nest *n, const struct group *group)
                      build_int(b, n->p->i64, group->step)));
     struct value *low = build_binary(b, LLVMAdd, group->step > 0 ? first : last,
                                      build_int(b, n->p->i64, group->low));
-    struct value *high = build_binary(b, LLVMAdd, group->step > 0 ? last : first,
-                                      build_int(b, n->p->i64, group->high));
-    struct value *negated =
-        greatest(n->p, build_binary(b, LLVMSub, build_size(b, 0), low), group->inner, group->outer);
-    high = greatest(n->p, high, group->inner, group->outer);
+    return (struct bounds){low, build_binary(b, LLVMAdd, group->step > 0 ? last : first,
+                                             build_int(b, n->p->i64, group->high))};
+}
 
-    *b = build_after(n->p, group->outer);
-    struct value *bytes = build_binary(b, LLVMAdd, high, negated),
-                 *base = ir_base(group->loads.at[0]->in.at[0]);
-    struct value *from = build_offset(
+static struct value *negative(struct builder *b, struct value *number)
+{
+    return build_binary(b, LLVMSub, build_size(b, 0), number);
+}
+
+/* The address whose negative is `negated`, as an offset from the pointer that the loads use. */
+static struct value *start_of(struct builder *b, const struct group *group, struct value *negated)
+{
+    struct value *base = ir_base(group->loads.at[0]->in.at[0]);
+    return build_offset(
         b, base,
-        build_binary(b, LLVMSub, build_size(b, 0),
-                     build_binary(b, LLVMAdd, negated, build_reinterpret(b, base, n->p->i64))));
-    struct value *buffer = build_reserve(b, bytes, 32);
-    struct range_copy *range = NEW(n->p->arena, struct range_copy);
-    range->copy = build_segment(b, OP_COPY, buffer, from, bytes, (struct segment){0, 1, 1, NULL});
-    range->copy->access.plane = PLANE_TAPE;
-    range->copy->source_access = group->loads.at[0]->access;
-    range->copy->apart = true;
-    range->origin = build_offset(b, buffer, negated);
-    range->bytes = group->steps * (uint64_t)llabs(group->step);
+        negative(b, build_binary(b, LLVMAdd, negated, build_reinterpret(b, base, b->p->i64))));
+}
+
+static void offer(struct nest *n, const struct group *group, struct range_copy range)
+{
+    struct range_copy *shared = NEW(n->p->arena, struct range_copy);
+    *shared = range;
+    range.copy->access.plane = PLANE_TAPE;
+    range.copy->source_access = group->loads.at[0]->access;
     EACH(i, group->loads)
-        group->loads.at[i]->range = range;
+        group->loads.at[i]->range = shared;
+}
+
+static void offer_range(struct nest *n, const struct group *group)
+{
+    struct bounds bounds = bounds_of(n, group);
+    struct builder b = build_before(n->p, group->inner);
+    struct value *negated = greatest(n->p, negative(&b, bounds.low), group->inner, group->outer);
+    struct value *high = greatest(n->p, bounds.high, group->inner, group->outer);
+
+    b = build_after(n->p, group->outer);
+    struct value *bytes = build_binary(&b, LLVMAdd, high, negated);
+    struct value *from = start_of(&b, group, negated), *buffer = build_reserve(&b, bytes, 32);
+    struct op *copy =
+        build_segment(&b, OP_COPY, buffer, from, bytes, (struct segment){0, 1, 1, NULL});
+    copy->apart = true;
+    offer(n, group,
+          (struct range_copy){copy, build_offset(&b, buffer, negated),
+                              group->steps * (uint64_t)llabs(group->step), false});
+}
+
+static void offer_rows(struct nest *n, const struct group *group)
+{
+    struct builder b = build_before(n->p, group->repeater);
+    struct value *rows = build_reserve(&b, build_size(&b, ir_bytes(n->p, n->p->ptr)), 8);
+    build_store(&b, build_zero(&b, n->p->ptr), rows, 8)->access.plane = PLANE_TAPE;
+    struct bounds bounds = bounds_of(n, group);
+
+    b = build_after(n->p, group->inner);
+    struct value *negated = negative(&b, bounds.low), *from = start_of(&b, group, negated);
+    struct value *bytes = build_binary(&b, LLVMAdd, bounds.high, negated);
+    struct value *copy =
+        build_runtime(&b, "adcc_row_copy", VALUES(build_tape(&b), rows, from, bytes));
+    copy->def->access.object = group->loads.at[0]->access.object;
+    offer(n, group,
+          (struct range_copy){copy->def, build_offset(&b, copy, negated),
+                              (uint64_t)llabs(group->step), false});
+}
+
+/* Whether rows are read again beyond the reach of one copy, and their copies would last that long.
+ */
+static bool suits_rows(const struct group *group)
+{
+    if (llabs(group->step) <= WIDEST_STEP || !group->repeater ||
+        group->repeater->region->depth >= group->outer->region->depth)
+        return false;
+    for (const struct region *r = group->inner->region; r != group->repeater->region;
+         r = ir_parent(r))
+        if (r->releases)
+            return false;
+    return true;
 }
 
 static bool join(struct nest *n, struct group *group, struct op *load)
@@ -141,7 +203,7 @@ static bool join(struct nest *n, struct group *group, struct op *load)
     int64_t gap;
     if (ir_base(load->in.at[0]) != ir_base(group->loads.at[0]->in.at[0]) ||
         !poly_differ_by(&n->g, poly_of(&n->g, load->in.at[0]), group->address, &gap) ||
-        llabs(gap) > WIDEST_STENCIL)
+        llabs(gap) > MAX(WIDEST_STENCIL, llabs(group->step)))
         return false;
     group->low = MIN(group->low, gap);
     group->high = MAX(group->high, gap + ir_bytes(n->p, load->out.at[0]->type));
@@ -157,7 +219,8 @@ static bool start_group(struct nest *n, struct group *group, struct op *load)
     group->high = ir_bytes(n->p, load->out.at[0]->type);
     PUSH(&n->arena, group->loads, load);
     return poly_is_number(poly_slope(&n->g, group->address, loop_index(loop)), &group->step) &&
-           group->step && llabs(group->step) <= WIDEST_STEP &&
+           group->step &&
+           (llabs(group->step) <= WIDEST_STEP || nest_is_unrolled(n, load, group->step)) &&
            !poly_atom_inside(group->address, load->region, loop_index(loop)) &&
            motion_of(n, ir_base(load->in.at[0]), loop, 0) == STAYS;
 }
@@ -184,8 +247,10 @@ static void consider(struct finder *f, const struct op *loop)
         if (loop_may_clobber(f->n, &f->writes, loop, group->loads))
             continue;
         choose_outer(f, group);
-        if (group->outer != loop || group->high - group->low > llabs(group->step))
-            offer(f->n, group);
+        if (suits_rows(group))
+            offer_rows(f->n, group);
+        else if (group->outer != loop || group->high - group->low > llabs(group->step))
+            offer_range(f->n, group);
     }
 }
 

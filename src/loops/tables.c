@@ -30,7 +30,7 @@ static bool is_scattered(struct nest *n, const struct op *load)
         address = poly_substitute(&n->g, address, atom, poly_unwrapped(&n->g, atom));
     return !address || poly_atom_inside(address, loop->arm[0], loop_index(loop)) ||
            !poly_is_number(poly_slope(&n->g, address, loop_index(loop)), &step) ||
-           llabs(step) > MAX(WIDEST_STEP, ir_bytes(n->p, load->out.at[0]->type));
+           (llabs(step) > WIDEST_STEP && !nest_is_unrolled(n, load, step));
 }
 
 static unsigned cost_of(struct nest *n, const struct op *op)

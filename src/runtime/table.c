@@ -9,7 +9,8 @@
 #include <string.h>
 
 enum { PAGE = 256, FIRST_CAPACITY = 64, WIDEST = 64 };
-#define OWNED UINT64_MAX
+/* The tags of entries for shadows; see adcc_table_own(). */
+enum { OWNED = 0xfe, DISOWNED = 0xfd };
 
 struct homes {
     char *at[PAGE];
@@ -201,11 +202,20 @@ INLINE uint64_t adcc_table_pointer(uint64_t origin, uint64_t primal)
 
 typedef void visitor(char *home, uint64_t origin, char *moving);
 
-static inline INLINE void each_home(const struct tape *tape, visitor *visit)
+/* What the table says of an address in a shadow. */
+static uint64_t mark_at(struct tape *tape, const char *shadow)
+{
+    const struct page *page = adcc_table_page(tape, shadow, false);
+    return page ? page->entries[(uintptr_t)shadow % PAGE] - 1 : 0;
+}
+
+/* The bytes of a block that has been freed are nobody's. */
+static inline INLINE void each_home(struct tape *tape, visitor *visit)
 {
     for (const struct page *page = tape->table ? tape->table->pages : NULL; page; page = page->next)
         for (int i = 0; page->homes && i < PAGE; i++)
-            if (page->homes->at[i] && address_of(page->entries[i] - 1) != page->homes->at[i])
+            if (page->homes->at[i] && address_of(page->entries[i] - 1) != page->homes->at[i] &&
+                tag_of(mark_at(tape, page->homes->at[i])) != DISOWNED)
                 visit(page->homes->at[i], page->entries[i] - 1, &page->homes->moving[i]);
 }
 
@@ -302,17 +312,22 @@ OUTLINE void adcc_table_check(const struct tape *tape)
 }
 
 /* A shadow that may reach the caller is freed with its primal only if it was allocated with it: one
- * of the caller's may be anywhere, and may hold the answer. */
-OUTLINE void adcc_table_own(struct tape *tape, char *shadow)
+ * of the caller's may be anywhere, and may hold the answer. `homes` is how many of its bytes may
+ * become homes. */
+OUTLINE void adcc_table_own(struct tape *tape, char *shadow, uint64_t homes)
 {
-    const uint64_t mark = OWNED - 1;
+    const uint64_t mark = (uint64_t)OWNED << ORIGIN_TAG_SHIFT | homes;
     adcc_table_write(tape, shadow, shadow, 1, &mark);
 }
 
 OUTLINE void adcc_table_disown(struct tape *tape, releaser *release, char *shadow, uint64_t second,
                                uint64_t third)
 {
-    const struct page *page = shadow ? adcc_table_page(tape, shadow, false) : NULL;
-    if (page && page->entries[(uintptr_t)shadow % PAGE] == OWNED)
-        adcc_tape_defer(tape, release, shadow, second, third);
+    const uint64_t mark = shadow ? mark_at(tape, shadow) : 0;
+    const uint64_t gone = (uint64_t)DISOWNED << ORIGIN_TAG_SHIFT;
+    if (tag_of(mark) != OWNED)
+        return;
+    for (uint64_t i = 0; i < (uintptr_t)address_of(mark); i++)
+        adcc_table_write(tape, shadow + i, shadow + i, 1, &gone);
+    adcc_tape_defer(tape, release, shadow, second, third);
 }
