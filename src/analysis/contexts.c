@@ -1,6 +1,7 @@
 /* Calling contexts. Unification would make one object of all that a function is ever given, so a
  * function gets a version for each pattern of where its arguments lead: to memory that has the
- * caller's shadow, to memory that has none, or to the request's own. Any choice of version is
+ * caller's shadow, to memory that has none, or to the request's own. While the budget is ample,
+ * records that keep their pointers in different places are told apart too. Any choice of version is
  * right; a poor one only costs precision. */
 #include "analysis/types.h"
 
@@ -10,8 +11,14 @@
 /* The first counts the operations of all further versions together. */
 enum { COPY_BUDGET = 40000, MOST_VERSIONS = 8, DEEPEST_POINTER = 4, MOST_CELLS = 2048 };
 
+/* Sums of hashes: of the paths that leave the request's own memory, and of those within it. */
+struct context {
+    uint64_t exits, shape;
+    unsigned cells; /* looked at so far */
+};
+
 struct versions {
-    uint64_t patterns[MOST_VERSIONS];
+    struct context contexts[MOST_VERSIONS];
     struct function *functions[MOST_VERSIONS];
     unsigned count;
 };
@@ -22,36 +29,49 @@ static uint64_t mix(uint64_t hash, uint64_t more)
     return hash ^ hash >> 29;
 }
 
-/* A sum over the paths that leave the request's own memory, so 0 if none does. */
-static uint64_t pattern_at(struct place place, uint64_t path, unsigned depth, unsigned *cells)
+static void explore(struct context *context, struct place place, uint64_t path, unsigned depth)
 {
     place = place_resolve(place);
     const struct object *object = place.object;
-    if (object->reach || object->globals.count)
-        return mix(path, object->reach);
-    if (!depth || object->cells.count > *cells)
-        return 0;
-    *cells -= object->cells.count;
-    uint64_t pattern = 0;
+    if (object->reach || object->globals.count) {
+        context->exits += mix(path, object->reach);
+        return;
+    }
+    if (!depth || context->cells + object->cells.count > MOST_CELLS)
+        return;
+    context->cells += object->cells.count;
     EACH(i, object->cells) {
         struct cell *cell = object->cells.at[i];
-        if (cell_target(cell))
-            pattern +=
-                pattern_at(cell_class(cell)->target,
-                           mix(path, (uint64_t)place_distance(place, cell)), depth - 1, cells);
+        if (!cell_target(cell))
+            continue;
+        uint64_t onwards = mix(path, (uint64_t)place_distance(place, cell));
+        context->shape += onwards;
+        explore(context, cell_class(cell)->target, onwards, depth - 1);
     }
-    return pattern;
 }
 
-static uint64_t pattern_of(struct types *t, const struct op *call)
+static struct context context_of(struct types *t, const struct op *call)
 {
-    uint64_t pattern = 0;
-    unsigned cells = MOST_CELLS;
+    struct context context = {0};
     EACH(i, call->in)
         if (llvm_is_pointer(call->in.at[i]->type) && !ir_is_zero(call->in.at[i]))
-            pattern +=
-                pattern_at(types_pointee(t, call->in.at[i]), mix(0, i), DEEPEST_POINTER, &cells);
-    return pattern;
+            explore(&context, types_pointee(t, call->in.at[i]), mix(0, i), DEEPEST_POINTER);
+    return context;
+}
+
+static struct function *find_version(const struct types *t, const struct versions *all,
+                                     struct context context)
+{
+    bool ample = 2 * all->count < MOST_VERSIONS && 2 * t->copied < COPY_BUDGET;
+    struct function *similar = NULL;
+    for (unsigned i = 0; i < all->count; i++) {
+        if (all->contexts[i].exits != context.exits)
+            continue;
+        if (all->contexts[i].shape == context.shape)
+            return all->functions[i];
+        similar = all->functions[i];
+    }
+    return ample ? NULL : similar;
 }
 
 static struct function *further_version(struct types *t, const struct function *first)
@@ -72,13 +92,13 @@ struct function *types_version(struct types *t, const struct op *call)
     struct versions *all = map_get(&t->versions, first);
     if (!all)
         map_put(t->p->arena, &t->versions, first, all = NEW(t->p->arena, struct versions));
-    uint64_t pattern = pattern_of(t, call);
-    for (unsigned i = 0; i < all->count; i++)
-        if (all->patterns[i] == pattern)
-            return all->functions[i];
+    struct context context = context_of(t, call);
+    struct function *found = find_version(t, all, context);
+    if (found)
+        return found;
     if (all->count == MOST_VERSIONS || (all->count && t->copied > COPY_BUDGET))
         return first;
-    all->patterns[all->count] = pattern;
+    all->contexts[all->count] = context;
     all->functions[all->count] = all->count ? further_version(t, first) : first;
     return all->functions[all->count++];
 }
