@@ -253,5 +253,6 @@ struct activities *activity_analyze(struct types *t, const struct scratch *scrat
     spread_backwards(a);
     provenance_find_distances(a, want_value);
     spread_backwards(a);
+    activity_find_file_uses(a);
     return a;
 }

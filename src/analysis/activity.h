@@ -19,6 +19,15 @@ enum {
     DOUBT_UNSURE = 1 << 1, /* likewise, but nothing active should be stored there */
 };
 
+/* A call that may use the same file as another, with flags of runtime/files.h; see serialized.c. */
+struct file_use {
+    struct op *call;
+    const struct channel *channel;
+    struct object *out, *in; /* stand for what it writes, and for what it reads */
+    unsigned descriptor;     /* unless an argument names the file */
+    unsigned flags;
+};
+
 struct activities {
     struct types *t;
     struct program *p;
@@ -31,6 +40,8 @@ struct activities {
     struct map inputs;    /* a call of such code -> the cell that all it reads flows to */
     struct map media;     /* a stream or text -> cells for what was written to it */
     struct map read_back; /* a library call -> the cell for such numbers that it reads again */
+    VEC(struct file_use) file_calls;
+    struct map file_uses; /* those of them that the run must compare -> their struct file_use */
     struct map distances; /* subtractions that must be within one block; see provenance.h */
     struct map stops;     /* an operation that must not run -> the message to stop with */
     struct map
@@ -51,6 +62,8 @@ bool activity_is_bare(struct activities *a, struct value *pointer);
 bool is_float_bits(struct activities *a, struct value *value);
 /* The pointer that the operation writes through, if it is a store or a copy; else NULL. */
 struct value *written_address(const struct op *op);
+/* The operand that has that role of models.h, or NULL. */
+struct value *channel_operand(const struct channel *channel, const struct op *call, char role);
 /* The kinds that the copy hands on. */
 unsigned flow_passes(const struct flow *flow);
 /* Whether the caller, or code out of sight, may hold a pointer to it that has no shadow. */
@@ -64,7 +77,8 @@ void activity_connect_flows(struct activities *a);
 void activity_connect(struct activities *a, struct op *op);
 void activity_connect_foreign(struct activities *a);
 void activity_connect_unseen(struct activities *a, struct op *call);
-void activity_connect_serialized(struct activities *a, struct op *call);
+void activity_connect_serialized(struct activities *a, struct op *op);
+void activity_find_file_uses(struct activities *a);
 void activity_seed(struct activities *a, struct cell *cell, unsigned carries, unsigned doubts);
 void activity_seed_value(struct activities *a, struct value *value, unsigned carries,
                          unsigned doubts);

@@ -168,7 +168,7 @@ static void spread_to_aliases(struct infection *s)
 static bool has_work(struct activities *a, const struct op *op)
 {
     if (opaque_has_work(a, op) || map_get(&a->stops, op) || map_get(&a->distances, op) ||
-        mpi_communicates(op))
+        map_get(&a->file_uses, op) || mpi_communicates(op))
         return true;
     EACH(i, op->out)
         if (activity_kinds(a, op->out.at[i]))

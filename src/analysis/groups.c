@@ -98,6 +98,9 @@ static void classify_op(struct activities *a, struct op *op)
             op->region != entry || !op->in.at[0]->constant || a->request->mode == MODE_SPLIT;
     if (ir_calls(op, "adcc_tape_allocate") || (op->access.object && call_writes_unseen(op)))
         op->access.object->transient = true;
+    /* The mirror that an exchange loads follows it, as if it were not overwritten. */
+    if (is_exchange(op) && activity_kinds(a, op->out.at[0]) & ~KIND_REAL)
+        op->access.object->transient = true;
     if (call_frees_later(op))
         types_pointee(a->t, op->in.at[2]).object->transient = true;
 }

@@ -40,7 +40,7 @@ static const struct model own_runtime[] = {
     {"adcc_tape_allocate", ".na", '.', MODEL_ALLOCATE},
     {"adcc_tape_open adcc_tape_close adcc_stop adcc_table_write adcc_table_copy adcc_table_box "
      "adcc_table_real adcc_table_mirror adcc_table_commit adcc_table_seed adcc_table_check "
-     "adcc_table_own adcc_table_disown adcc_table_prime",
+     "adcc_files_forget adcc_files_use adcc_table_own adcc_table_disown adcc_table_prime",
      ".", '.', MODEL_INACTIVE},
     {"adcc_tape_used adcc_tape_mark_call adcc_tape_mark_deferred_call adcc_tape_release_call "
      "adcc_tape_defer",
@@ -64,6 +64,8 @@ static const struct model inactive[] = {
              "index rindex wcschr wmemchr", ".", '0'),
     INACTIVE("strcpy strncpy stpcpy stpncpy strcat strncat __strcpy_chk __strncpy_chk __stpcpy_chk "
              "__stpncpy_chk __strcat_chk __strncat_chk wcscpy wcsncpy wcscat", "w.", '0'),
+    INACTIVE("memccpy", "w.", '0'),
+    INACTIVE("gcvt", "..w", '2'),
     INACTIVE("strlcpy strlcat strxfrm", "w.", '.'),
     INACTIVE("strtok", "s.", '.'),
     INACTIVE("__xpg_strerror_r", ".w.", '.'),
@@ -274,24 +276,75 @@ static const struct model inactive[] = {
              FLANG("CountDim") FLANG("ParityDim") FLANG("Trim") FLANG("Adjust[lr]")
              FLANG("Repeat"), "o.", '.'),
 };
+
+#define FILE_STREAM(member) " _ZNSt1[34]basic_*f*IcSt11char_traitsIcEE" member " "
+
+static const struct channel channels[] = {
+    {"printf __printf_chk puts putchar", "", CHANNEL_OUT},
+    {"vprintf", ".l", CHANNEL_OUT},
+    {"__vprintf_chk", "..l", CHANNEL_OUT},
+    {"fprintf __fprintf_chk", "f", CHANNEL_OUT},
+    {"vfprintf", "f.l", CHANNEL_OUT},
+    {"__vfprintf_chk", "f..l", CHANNEL_OUT},
+    {"fputs fputc putc fputs_unlocked fputc_unlocked putc_unlocked", ".f", CHANNEL_OUT},
+    {"fwrite fwrite_unlocked", "b..f", CHANNEL_OUT},
+    {"dprintf __dprintf_chk", "d", CHANNEL_OUT},
+    {"vdprintf", "d.l", CHANNEL_OUT},
+    {"write pwrite pwrite64 send sendto", "db", CHANNEL_OUT},
+    {"writev pwritev pwritev64", "dv", CHANNEL_OUT},
+
+    {"scanf __isoc99_scanf __isoc23_scanf", "", CHANNEL_IN},
+    {"fscanf __isoc99_fscanf __isoc23_fscanf fgetc getc fgetc_unlocked getc_unlocked", "f", CHANNEL_IN},
+    {"fgets fgets_unlocked getline", "..f", CHANNEL_IN},
+    {"fread fread_unlocked __fgets_chk getdelim __getdelim", "...f", CHANNEL_IN},
+    {"__fread_chk", "....f", CHANNEL_IN},
+    {"read __read_chk pread pread64 readv preadv preadv64 recv recvfrom recvmsg", "d", CHANNEL_IN},
+    {"mmap mmap64", "....d", CHANNEL_IN | CHANNEL_OUT},
+
+    {"fopen fopen64" FLANG("ioBeginInternal*"), "s", CHANNEL_OPENS},
+    {"tmpfile tmpfile64", "", CHANNEL_CREATES},
+    {"fdopen", "d", CHANNEL_OPENS},
+    {FLANG("ioBegin*Formatted*put"), "...u", CHANNEL_OPENS},
+    {FLANG("ioBegin*put"), "u", CHANNEL_OPENS},
+    {FLANG("ioBeginOpenUnit"), "U", CHANNEL_OPENS},
+    {FILE_STREAM("4openEPKc*") FILE_STREAM("C1EPKc*"), ".n", CHANNEL_OPENS},
+    {FILE_STREAM("4openERKNSt7__cxx11*") FILE_STREAM("C1ERKNSt7__cxx11*"), ".N", CHANNEL_OPENS},
+    {"_ZNSt9basic_iosIc*5rdbufEP* _ZNSt9basic_iosIc*4initEP* _ZNS[iod]C1EP*", ".s", CHANNEL_OPENS},
+
+    {"vsprintf vasprintf", "..l", 0},
+    {"vsnprintf", "...l", 0},
+    {"__vsprintf_chk", "....l", 0},
+    {"__vsnprintf_chk", ".....l", 0},
+    {"_ZNSo5writeEPKcl", ".b", 0},
+    {FLANG("ioOutputDescriptor"), ".l", 0},
+    {"*4core3fmt5write*", "", 0}, /* its writer may hold a descriptor */
+};
 /* clang-format on */
 
 /* Built on first use and kept for the life of the process. */
 static struct {
     struct arena arena;
-    const struct names *allocators, *inactive, *numeric, *runtime;
+    const struct names *allocators, *inactive, *numeric, *runtime, *channels;
 } indices;
 
 static void build_indices(void)
 {
     indices.allocators = NAMES_INDEX(&indices.arena, allocators);
+    indices.channels = NAMES_INDEX(&indices.arena, channels);
     indices.runtime = NAMES_INDEX(&indices.arena, own_runtime);
     static const char *const numeric[] = {
-        "_* atof strtod strtof strtold strfrom? nan nan? ?rand48 difftime omp_get_w* isnan* isinf* "
+        "_* atof strtod strtof strtold strfrom? gcvt nan nan? ?rand48 difftime omp_get_w* isnan* "
+        "isinf* "
         "finite* ilogb* l*round* l*rint* *.*",
     };
     indices.numeric = NAMES_INDEX(&indices.arena, numeric);
     indices.inactive = NAMES_INDEX(&indices.arena, inactive);
+}
+
+static void need_indices(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, build_indices);
 }
 
 /* A static function that is merely called `free` is the program's own. */
@@ -317,8 +370,7 @@ const struct model *model_find(LLVMValueRef function)
 {
     if (model_declared(function) || mark_overrides(function))
         return model_declared(function);
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, build_indices);
+    need_indices();
     const char *name = llvm_name(function);
     if (mpi_model(function))
         return mpi_model(function);
@@ -331,6 +383,23 @@ const struct model *model_find(LLVMValueRef function)
     return LLVMIsDeclaration(function) && !is_numeric_namesake(function)
                ? names_find(indices.inactive, name)
                : NULL;
+}
+
+const struct channel *model_channel(LLVMValueRef function)
+{
+    need_indices();
+    return LLVMIsDeclaration(function) && !mark_overrides(function)
+               ? names_find(indices.channels, llvm_name(function))
+               : NULL;
+}
+
+int model_standard_stream(LLVMValueRef global)
+{
+    static const char *const names[] = {"_ZSt3cin", "_ZSt4cout", "_ZSt4cerr", "_ZSt4clog"};
+    for (int i = 0; i < (int)COUNT(names); i++)
+        if (strcmp(llvm_name(global), names[i]) == 0)
+            return MIN(i, 2);
+    return -1;
 }
 
 char model_argument(const struct model *model, unsigned index)

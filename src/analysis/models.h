@@ -43,4 +43,31 @@ const struct model *model_declared(LLVMValueRef function);
 char model_argument(const struct model *model, unsigned index);
 bool model_writes(const struct model *model, unsigned index);
 
+enum {
+    CHANNEL_OUT = 1 << 0,
+    CHANNEL_IN = 1 << 1,
+    CHANNEL_OPENS = 1 << 2,
+    CHANNEL_CREATES = 1 << 3
+};
+
+/* How a library function, with a model or not, moves numbers to or from a file or text. `roles`
+ * has a letter for each of the first arguments. Input or output with no f or d is standard.
+ *
+ *   f  a FILE              d  a file descriptor       u  a Fortran unit
+ *   U  a Fortran unit that is given a file
+ *   n  the name of the first argument's file          N  the same as a std::string
+ *   s  what the result, or else the first argument, becomes a stream over
+ *   b  bytes that go out as they are                  v  pointers to such bytes
+ *   l  pointers to numbers that are printed */
+struct channel {
+    const char *name;
+    const char *roles;
+    unsigned directions;
+};
+
+/* NULL if it has none. */
+const struct channel *model_channel(LLVMValueRef function);
+/* The descriptor behind one of C++'s standard streams; negative for any other global. */
+int model_standard_stream(LLVMValueRef global);
+
 #endif

@@ -211,6 +211,13 @@ bool is_integer_arithmetic(const struct op *op)
            llvm_is_integer(op->in.at[0]->type);
 }
 
+bool is_exchange(const struct op *op)
+{
+    return op->code == LLVMAtomicCmpXchg ||
+           (op->code == LLVMAtomicRMW &&
+            LLVMGetAtomicRMWBinOp(op->source) == LLVMAtomicRMWBinOpXchg);
+}
+
 bool is_memory_copy(const struct op *op)
 {
     return ir_calls(op, "llvm.memcpy.") || ir_calls(op, "llvm.memmove.");

@@ -26,6 +26,9 @@ int constant_byte(const struct value *value, unsigned byte);
 /* A pure operation from integers to an integer, comparisons and selects aside. */
 bool is_integer_arithmetic(const struct op *op);
 
+/* An atomic swap or compare-and-swap. */
+bool is_exchange(const struct op *op);
+
 /* Calls of memcpy and memmove, whose operands are (to, from, bytes), and of memset. */
 bool is_memory_copy(const struct op *op);
 bool is_memory_set(const struct op *op);

@@ -96,6 +96,25 @@ static bool steps_state(struct activities *a, const struct op *op)
             (step->code == LLVMAdd && step->in.at[0] == op->in.at[1]));
 }
 
+/* A shadow is exchanged in several steps, which other threads of the request could come between. */
+static bool loses_update(struct activities *a, const struct op *op, unsigned kinds)
+{
+    struct place place = types_pointee(a->t, op->in.at[0]);
+    struct cell *cell = place_cell(place);
+    bool real = llvm_is_float(LAST(op->in)->type);
+    kinds |= activity_kinds(a, op->out.at[0]) | (real ? cell_active(cell) : 0);
+    bool active = kinds & ~KIND_OPAQUE && cell_kinds(cell) != KIND_INTEGER;
+    if (is_exchange(op))
+        return active && (op->region->function->threaded || a->p->spaces) &&
+               (op->code == LLVMAtomicRMW || !steps_state(a, op));
+    if (real)
+        return active && !is_plain_sum(a, op);
+    int64_t step;
+    bool counts = ir_integer(op->in.at[1], &step) && (step == 1 || step == -1);
+    return !counts && op->in.at[1]->type == a->p->i64 && cell_active(cell) == KIND_POINTER &&
+           !place.object->period;
+}
+
 static struct refusal check_write(struct activities *a, const struct op *op)
 {
     struct place place = types_pointee(a->t, written_address(op));
@@ -105,18 +124,9 @@ static struct refusal check_write(struct activities *a, const struct op *op)
     run_list runs = flow ? shadows_copy_runs(a, flow, true) : (run_list){0};
     EACH(i, runs)
         kinds |= runs.at[i].kinds;
-    if ((op->code == LLVMAtomicCmpXchg && !steps_state(a, op)) ||
-        (op->code == LLVMAtomicRMW && !is_plain_sum(a, op))) {
-        kinds |= activity_kinds(a, op->out.at[0]);
-        kinds |= llvm_is_float(LAST(op->in)->type) ? cell_active(place_cell(place)) : 0;
-        if (ir_bytes(a->p, LAST(op->in)->type) < kind_width(KIND_DOUBLE))
-            kinds &= cell_kinds(place_cell(place)) & (KIND_HALF | KIND_BFLOAT | KIND_FLOAT);
-        if (kinds & ~KIND_OPAQUE && cell_kinds(place_cell(place)) != KIND_INTEGER &&
-            (llvm_is_float(LAST(op->in)->type) || op->code == LLVMAtomicCmpXchg ||
-             LLVMGetAtomicRMWBinOp(op->source) == LLVMAtomicRMWBinOpXchg))
-            return (struct refusal){"an atomic update of active data has no derivative", NULL,
-                                    cause_of(a, op)};
-    }
+    if (op->code != LLVMStore && !flow && loses_update(a, op, kinds))
+        return (struct refusal){"an atomic update of active data has no derivative", NULL,
+                                cause_of(a, op)};
     if (kinds == KIND_OPAQUE && a->request->mode != MODE_TANGENT &&
         place.object->reach & REACH_SEEDED && !has_types(place.object))
         return (struct refusal){"nothing tells the type of the bytes that this copies",

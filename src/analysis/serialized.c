@@ -1,19 +1,22 @@
 /* Numbers that the library prints or writes have no derivative when they are read again. These
- * edges follow them through streams, files and text, so that reading one back is refused. */
+ * edges follow them through streams, files and text, so that reading one back is refused.
+ * Streams that may or may not be one file are left for the run to compare. */
 #include "analysis/activity.h"
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
 #include "analysis/opaque.h"
 #include "parallel/mpi.h"
+#include "runtime/files.h"
 
-#include <fnmatch.h>
 #include <string.h>
 
 enum encoding { AS_TEXT, AS_BYTES, ENCODINGS };
 
 /* Stands for everything behind a file descriptor or a Fortran unit, which are only numbers. */
 static struct object numbered_files;
+/* Fortran's units 0, 5 and 6, by number. */
+static struct object standard_units[7];
 
 /* Stands for what has been written to the stream or the characters. */
 static struct cell *medium(struct activities *a, struct object *object, enum encoding encoding)
@@ -54,17 +57,37 @@ static struct cell *first_cell(struct activities *a, struct value *pointer)
     return pointee(a, pointer) ? place_cell(types_pointee(a->t, pointer)) : NULL;
 }
 
-static bool is_named(const struct op *call, const char *pattern)
+/* NULL if it has none, or is a namesake with too few arguments. */
+static const struct channel *channel_of(const struct op *call)
 {
-    return fnmatch(pattern, llvm_name(call->target), 0) == 0;
+    const struct channel *channel = call->callee ? NULL : model_channel(call->target);
+    return channel && strlen(channel->roles) <= call->in.count ? channel : NULL;
 }
 
-/* NULL for the standard streams, to which a program only reports. */
-static struct object *numbered_file(struct value *number, bool fortran)
+static char role_at(const struct channel *channel, unsigned index)
+{
+    return (char)(channel && index < strlen(channel->roles) ? channel->roles[index] : '.');
+}
+
+struct value *channel_operand(const struct channel *channel, const struct op *call, char role)
+{
+    const char *at = strchr(channel->roles, role);
+    struct value *operand = at ? call->in.at[at - channel->roles] : NULL;
+    return operand && llvm_is_pointer(operand->type) == !strchr("duU", role) ? operand : NULL;
+}
+
+/* NULL for the standard streams, which the run compares with other files. */
+static struct object *described_file(struct value *descriptor)
 {
     int64_t n;
-    bool standard = ir_integer(number, &n) && (fortran ? n == 0 || n == 5 || n == 6 : n <= 2);
-    return standard ? NULL : &numbered_files;
+    return !descriptor || (ir_integer(descriptor, &n) && n <= 2) ? NULL : &numbered_files;
+}
+
+static struct object *unit_file(struct value *unit)
+{
+    int64_t n;
+    return ir_integer(unit, &n) && (n == 0 || n == 5 || n == 6) ? &standard_units[n]
+                                                                : &numbered_files;
 }
 
 static bool is_real(struct cell *cell)
@@ -104,28 +127,6 @@ static void connect_string(struct activities *a, struct op *call, struct value *
     connect_characters(a, call, cell_target(start));
 }
 
-static void connect_output(struct activities *a, struct op *call, struct object *to)
-{
-    bool raw = ir_calls(call, "write") || ir_calls(call, "fwrite") ||
-               ir_calls(call, "fwrite_unlocked") || ir_calls(call, "_ZNSo5writeEPKcl");
-    EACH(i, call->in) {
-        struct object *from = pointee(a, call->in.at[i]);
-        if (llvm_is_float(call->in.at[i]->type))
-            pass(a, value_cell(a, call->in.at[i], 0), medium(a, to, AS_TEXT));
-        if (!from || from == to)
-            continue;
-        pass_media(a, from, to);
-        if (is_named(call, "_ZNSt1[34]basic_*f*IcSt11char_traitsIcEE*"))
-            pass_media(a, to, from); /* the name that a C++ file is opened by */
-        if (is_named(call, "_FortranAioOutputDescriptor") && first_cell(a, call->in.at[i]))
-            from = cell_target(first_cell(a, call->in.at[i]));
-        else if (!raw)
-            continue;
-        for (unsigned j = 0; from && j < from->cells.count; j++)
-            pass(a, from->cells.at[j], medium(a, to, raw ? AS_BYTES : AS_TEXT));
-    }
-}
-
 typedef VEC(struct object *) object_list;
 
 static object_list reachable(struct activities *a, struct object *start)
@@ -143,6 +144,33 @@ static object_list reachable(struct activities *a, struct object *start)
     return found;
 }
 
+static void pass_cells(struct activities *a, const struct object *from, struct cell *to)
+{
+    EACH(i, from->cells)
+        pass(a, from->cells.at[i], to);
+}
+
+static void connect_output(struct activities *a, struct op *call, struct object *to)
+{
+    const struct channel *channel = channel_of(call);
+    EACH(i, call->in) {
+        struct object *from = pointee(a, call->in.at[i]);
+        char role = role_at(channel, i);
+        if (!llvm_is_pointer(call->in.at[i]->type) && is_float_bits(a, call->in.at[i]))
+            pass(a, value_cell(a, call->in.at[i], 0), medium(a, to, AS_TEXT));
+        if (!from || from == to)
+            continue;
+        pass_media(a, from, to);
+        if (role == 'b')
+            pass_cells(a, from, medium(a, to, AS_BYTES));
+        object_list parts = role == 'v' || role == 'l' ? reachable(a, from) : (object_list){0};
+        EACH(j, parts) {
+            pass_media(a, parts.at[j], to);
+            pass_cells(a, parts.at[j], medium(a, to, role == 'v' ? AS_BYTES : AS_TEXT));
+        }
+    }
+}
+
 /* A writer of Rust's may be any structure, with characters or a file somewhere inside. */
 static void connect_printed(struct activities *a, struct op *call, struct value *printed)
 {
@@ -154,7 +182,7 @@ static void connect_printed(struct activities *a, struct op *call, struct value 
             pass(a, sources.at[i]->cells.at[j], text);
     }
     object_list sinks = reachable(a, pointee(a, call->in.at[0]));
-    if (is_named(call, "*4core3fmt5write*"))
+    if (channel_of(call))
         PUSH(a->p->arena, sinks, &numbered_files);
     EACH(i, sinks)
         pass(a, text, medium(a, sinks.at[i], AS_TEXT));
@@ -167,22 +195,47 @@ static void connect_parsed(struct activities *a, struct op *call, struct value *
     returning(a, call)->wanted = KIND_REAL;
 }
 
-/* Fortran's input of arrays, records and namelists is unseen code, which reads its unit too. */
-static void connect_unseen_input(struct activities *a, struct op *call)
+static bool is_read_only(const struct object *object)
 {
-    struct cell *in = map_get(&a->inputs, call);
-    for (enum encoding e = 0; in && pointee(a, call->in.at[0]) && e < ENCODINGS; e++)
-        pass(a, medium(a, pointee(a, call->in.at[0]), e), in);
+    return object->globals.count && LLVMIsAGlobalVariable(object->globals.at[0]) &&
+           LLVMIsGlobalConstant(object->globals.at[0]);
 }
 
+/* Code with no model may copy text between all that it reaches, and parse it. */
+static void connect_unseen(struct activities *a, struct op *call, struct object *file)
+{
+    struct object *text = NEW(a->p->arena, struct object);
+    struct cell *back = returning(a, call);
+    pass_media(a, file, text);
+    for (enum encoding e = 0; e < ENCODINGS; e++)
+        pass(a, medium(a, text, e), back);
+    for (unsigned i = 0; i < call->in.count + call->out.count; i++) {
+        bool result = i >= call->in.count;
+        struct value *value = result ? call->out.at[i - call->in.count] : call->in.at[i];
+        if (result && llvm_is_float(value->type))
+            pass(a, back, value_cell(a, value, 0));
+        object_list reached = reachable(a, pointee(a, value));
+        EACH(j, reached) {
+            struct object *object = reached.at[j];
+            pass_media(a, object, text);
+            if (is_read_only(object) || (!result && !call_may_write_through(call, i)))
+                continue;
+            pass_media(a, text, object);
+            EACH(k, object->cells)
+                if (is_real(object->cells.at[k]))
+                    pass(a, back, object->cells.at[k]);
+        }
+    }
+}
+
+/* `file` is what the call reads, unless an argument is. */
 static void connect_input(struct activities *a, struct op *call, const struct model *model,
-                          struct value *to)
+                          struct object *file, struct value *to)
 {
     bool raw = strchr(model->arguments, 'n');
     const char *stream = strchr(model->arguments, 'o');
-    struct object *from = pointee(a, call->in.at[stream ? stream - model->arguments : 0]);
-    if (raw && !stream && !from)
-        from = numbered_file(call->in.at[0], false);
+    struct object *from =
+        file ? file : pointee(a, call->in.at[stream ? stream - model->arguments : 0]);
     if (!from)
         return;
     struct cell *back = returning(a, call);
@@ -204,36 +257,18 @@ static void connect_result(struct activities *a, struct op *call, const struct m
 {
     struct object *first = pointee(a, call->in.at[0]), *result = pointee(a, call->out.at[0]);
     if (llvm_is_float(call->out.at[0]->type)) {
-        connect_input(a, call, model, call->out.at[0]);
-    } else if (ir_calls(call, "fopen") || ir_calls(call, "fopen64") ||
-               is_named(call, "_FortranAioBeginInternal*")) {
-        share_media(a, first, result);
-    } else if (is_named(call, "_FortranAioBegin*put") || ir_calls(call, "fdopen")) {
-        struct value *number = call->in.at[is_named(call, "*Formatted*") ? 3 : 0];
-        share_media(a, numbered_file(number, !ir_calls(call, "fdopen")), result);
+        connect_input(a, call, model, NULL, call->out.at[0]);
     } else if (result && result != first) {
         pass_media(a, first, result);
         connect_characters(a, call, result);
     }
 }
 
-void activity_connect_serialized(struct activities *a, struct op *call)
+static void connect_modelled(struct activities *a, struct op *call, const struct model *model,
+                             struct object *file)
 {
-    if (is_memory_copy(call))
-        pass_media(a, pointee(a, call->in.at[1]), pointee(a, call->in.at[0]));
-    if (call_is_fortran_input(call))
-        connect_unseen_input(a, call);
-    const struct model *model = call_is(call, MODEL_INACTIVE) ? call_model(call) : NULL;
-    /* What the program declares inactive has been cut off on purpose. */
-    if (!model || !call->in.count || !call->target ||
-        (model_declared(call->target) && !strpbrk(model->arguments, "pt")) ||
-        op_is_constant(call) || mpi_model(call->target))
-        return;
     if (call->out.count)
         connect_result(a, call, model);
-    if ((ir_calls(call, "write") || ir_calls(call, "dprintf")) &&
-        numbered_file(call->in.at[0], false))
-        connect_output(a, call, &numbered_files);
     EACH(i, call->in) {
         char letter = model_argument(model, i);
         if (!pointee(a, call->in.at[i]))
@@ -245,8 +280,135 @@ void activity_connect_serialized(struct activities *a, struct op *call)
         if (letter == 's')
             connect_string(a, call, call->in.at[i]);
         if (letter == 'W')
-            connect_input(a, call, model, call->in.at[i]);
+            connect_input(a, call, model, file, call->in.at[i]);
         else if (strchr("wso", letter))
             connect_output(a, call, pointee(a, call->in.at[i]));
     }
+}
+
+static void connect_opening(struct activities *a, struct op *call, const struct channel *channel)
+{
+    unsigned last = (unsigned)strlen(channel->roles) - 1;
+    char role = channel->roles[last];
+    struct value *source = channel_operand(channel, call, role);
+    if (!source || (!last && !call->out.count))
+        return;
+    struct object *stream = pointee(a, role == 'u' || !last ? call->out.at[0] : call->in.at[0]);
+    if (role == 'U')
+        share_media(a, unit_file(source), &numbered_files);
+    else
+        share_media(a, stream,
+                    role == 'u'   ? unit_file(source)
+                    : role == 'd' ? described_file(source)
+                                  : pointee(a, source));
+    if (stream && (role == 'n' || role == 'N'))
+        PUSH(a->p->arena, a->file_calls, (struct file_use){call, channel, stream, stream, 0, 0});
+}
+
+/* Gives what the call reads, if that is a file. */
+static struct object *connect_transfer(struct activities *a, struct op *call,
+                                       const struct channel *channel)
+{
+    struct value *stream = channel_operand(channel, call, 'f');
+    struct object *shared = described_file(channel_operand(channel, call, 'd'));
+    struct file_use use = {call, channel, .descriptor = channel->directions == CHANNEL_OUT};
+    if (channel->directions & CHANNEL_OUT)
+        use.out = stream ? pointee(a, stream) : NEW(a->p->arena, struct object);
+    if (channel->directions & CHANNEL_IN)
+        use.in = stream ? pointee(a, stream) : NEW(a->p->arena, struct object);
+    struct object *mapping =
+        use.in && use.out && call->out.count ? pointee(a, call->out.at[0]) : NULL;
+    if (mapping) {
+        pass_media(a, mapping, use.out);
+        pass_cells(a, mapping, medium(a, use.out, AS_BYTES));
+    } else if (use.out) {
+        connect_output(a, call, use.out);
+        pass_media(a, use.out, shared);
+    } else {
+        pass_media(a, shared, use.in);
+    }
+    PUSH(a->p->arena, a->file_calls, use);
+    return use.in;
+}
+
+static void note_standard_stream(struct activities *a, struct op *call)
+{
+    static const struct channel standard = {"", "", 0};
+    struct object *stream = pointee(a, call->in.at[0]);
+    for (unsigned i = 0; stream && i < stream->globals.count; i++) {
+        int descriptor = model_standard_stream(stream->globals.at[i]);
+        if (descriptor >= 0)
+            PUSH(a->p->arena, a->file_calls,
+                 (struct file_use){call, &standard, descriptor ? stream : NULL,
+                                   descriptor ? NULL : stream, (unsigned)descriptor, 0});
+    }
+}
+
+/* The program may copy text itself, and change some characters on the way. */
+static void connect_character(struct activities *a, const struct value *value, struct object *to,
+                              unsigned depth)
+{
+    const struct op *op = value->def;
+    if (op && op->code == LLVMLoad)
+        pass_media(a, pointee(a, op->in.at[0]), to);
+    for (unsigned i = 0; op && depth && i < 2; i++)
+        if (op->code == LLVMSelect || op->code == OP_IF)
+            connect_character(
+                a, op->arm[i] ? op->arm[i]->yields.at[value->position] : op->in.at[i + 1], to,
+                depth - 1);
+}
+
+void activity_connect_serialized(struct activities *a, struct op *op)
+{
+    enum { LOOK_DEPTH = 3 };
+    /* What the program declares inactive has been cut off on purpose. */
+    if (op_is_constant(op))
+        return;
+    if (is_memory_copy(op))
+        pass_media(a, pointee(a, op->in.at[1]), pointee(a, op->in.at[0]));
+    if (op->code == LLVMStore && llvm_scalar_type(op->in.at[0]->type) == a->p->i8)
+        connect_character(a, op->in.at[0], pointee(a, op->in.at[1]), LOOK_DEPTH);
+    if (op->code != LLVMCall || !op->target || mpi_model(op->target))
+        return;
+    const struct channel *channel = channel_of(op);
+    if (channel && channel->directions == CHANNEL_CREATES && op->out.count &&
+        pointee(a, op->out.at[0]))
+        PUSH(a->p->arena, a->file_calls, (struct file_use){op, channel, .flags = FILE_FRESH});
+    if (!op->in.count)
+        return;
+    struct object *file = NULL;
+    if (channel && channel->directions == CHANNEL_OPENS)
+        connect_opening(a, op, channel);
+    else if (channel && channel->directions & (CHANNEL_IN | CHANNEL_OUT))
+        file = connect_transfer(a, op, channel);
+    const struct model *model = call_is(op, MODEL_INACTIVE) ? call_model(op) : NULL;
+    if (map_get(&a->inputs, op) && !call_is_ruled(op)) {
+        connect_unseen(a, op, file);
+    } else if (model && (!model_declared(op->target) || strpbrk(model->arguments, "pt"))) {
+        note_standard_stream(a, op);
+        connect_modelled(a, op, model, file);
+    }
+}
+
+static unsigned flags_of(struct activities *a, const struct file_use *use)
+{
+    bool maps = use->channel->directions == (CHANNEL_IN | CHANNEL_OUT);
+    unsigned flags = use->flags;
+    for (enum encoding e = 0; e < ENCODINGS; e++) {
+        if (use->out && medium(a, use->out, e)->carries)
+            flags |= FILE_SENDS << e;
+        if (use->in && medium(a, use->in, e)->wanted)
+            flags |= (FILE_RECEIVES | (maps ? FILE_MAPPED : 0)) << e;
+    }
+    return flags;
+}
+
+void activity_find_file_uses(struct activities *a)
+{
+    unsigned all = 0;
+    EACH(i, a->file_calls)
+        all |= a->file_calls.at[i].flags = flags_of(a, &a->file_calls.at[i]);
+    for (unsigned i = 0; all / FILE_RECEIVES & all & FILE_EITHER && i < a->file_calls.count; i++)
+        if (a->file_calls.at[i].flags)
+            map_put(a->p->arena, &a->file_uses, a->file_calls.at[i].call, &a->file_calls.at[i]);
 }

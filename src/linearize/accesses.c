@@ -296,8 +296,27 @@ static void overwrite_run(struct linearizer *l, struct value *address, struct va
         clear_run(l, address, bytes, run, period, false);
 }
 
-/* Any other atomic update of active data has been refused. */
-void linearize_atomic_sum(struct linearizer *l, struct op *op)
+/* The primal stays atomic. Its shadow is loaded and then stored, if the primal was. */
+static void linearize_exchange(struct linearizer *l, struct op *op)
+{
+    struct value *address = op->in.at[0], *old = op->out.at[0];
+    struct value *stored[] = {LAST(op->in), address};
+    struct op load = *op, store = *op;
+    load.code = LLVMLoad;
+    store.code = LLVMStore;
+    store.in = (value_list){stored, COUNT(stored), COUNT(stored)};
+    l->b = build_after(l->p, op);
+    linearize_load(l, &load);
+    struct form form = shadows_form(l->a, old);
+    if (form.sort == FORM_MIRROR && !is_dynamic(l, address) && mirror_of(l, old))
+        shadow_set(l, old, form,
+                   build_select(&l->b, has_shadow(l, address), mirror_of(l, old), old));
+    if (op->code == LLVMAtomicCmpXchg)
+        l->b = build_when(&l->b, op->out.at[1]);
+    linearize_store(l, &store);
+}
+
+static void linearize_sum(struct linearizer *l, struct op *op)
 {
     struct value *address = op->in.at[0], *amount = op->in.at[1];
     struct value *tangent = llvm_is_float(amount->type) ? tangent_of(l, amount) : NULL;
@@ -312,6 +331,15 @@ void linearize_atomic_sum(struct linearizer *l, struct op *op)
     sum->access = shadow_access(l, address);
     leave(l, branch);
     stop_without_shadow(l, branch, NULL);
+}
+
+/* Any other atomic update of active data has been refused. */
+void linearize_atomic(struct linearizer *l, struct op *op)
+{
+    if (!is_exchange(op))
+        linearize_sum(l, op);
+    else if (!op->region->function->threaded && !l->p->spaces)
+        linearize_exchange(l, op);
 }
 
 void linearize_overwrite(struct linearizer *l, struct value *address, struct value *bytes)

@@ -157,8 +157,8 @@ static void linearize_op(struct walker *w, struct op *op)
         linearize_load(l, op);
     else if (op->code == LLVMStore)
         linearize_store(l, op);
-    else if (op->code == LLVMAtomicRMW)
-        linearize_atomic_sum(l, op);
+    else if (op->code == LLVMAtomicRMW || op->code == LLVMAtomicCmpXchg)
+        linearize_atomic(l, op);
     else if (op->code == LLVMAlloca)
         linearize_alloca(l, op);
     else if (gives_value && op->out.count == 1)

@@ -14,7 +14,7 @@ struct linearizer {
     llvm_list globals;
     const char *mpi_abi; /* the function of runtime/ that describes it, once it is known */
     bool forward;        /* the linear operations will run as they are */
-    bool uses_table;
+    bool uses_table, watches_files;
 };
 
 /* forms.c. The shadow in a given form. A tangent that is zero, origins that are all none and a
@@ -50,7 +50,7 @@ struct value *mirror_by_distance(struct linearizer *l, struct value *address, st
 /* accesses.c */
 void linearize_load(struct linearizer *l, struct op *op);
 void linearize_store(struct linearizer *l, struct op *op);
-void linearize_atomic_sum(struct linearizer *l, struct op *op);
+void linearize_atomic(struct linearizer *l, struct op *op);
 void linearize_copy(struct linearizer *l, struct op *op);
 /* The bytes get values with no derivative. */
 void linearize_overwrite(struct linearizer *l, struct value *address, struct value *bytes);
@@ -63,6 +63,9 @@ struct access shadow_access(struct linearizer *l, struct value *address);
 void linearize_alloca(struct linearizer *l, struct op *op);
 void linearize_modelled(struct linearizer *l, struct op *call);
 LLVMValueRef shadow_global(struct linearizer *l, LLVMValueRef global);
+
+/* files.c */
+void linearize_file_use(struct linearizer *l, struct op *call);
 
 /* inactive.c */
 void linearize_inactive(struct linearizer *l, struct op *call);

@@ -173,6 +173,7 @@ bool linearize_opaque(struct linearizer *l, struct op *call)
         ir_remove(call);
         return true;
     }
+    linearize_file_use(l, call);
     if (fixed_linearize_watch(l, call))
         return true;
     if (blas_is_step(call)) {

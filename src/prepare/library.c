@@ -22,6 +22,7 @@ static const struct offer offers[] = {
     {"realloc reallocarray posix_memalign memcpy memmove memset mempcpy bcopy bzero explicit_bzero strtok_r strsep "
      "__memcpy_chk __memmove_chk __memset_chk __mempcpy_chk qsort qsort_r bsearch lfind lsearch",
      NULL},
+    {"tsearch tfind twalk tdestroy", NULL},
     {"__rust_realloc _R*___rustc14___rust_realloc", "rust_realloc"},
     {PRECISIONS("sincos") PRECISIONS("modf") PRECISIONS("frexp") PRECISIONS("remquo")
      "lgamma_r lgammaf_r lgammal_r", NULL},

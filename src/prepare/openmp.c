@@ -1,10 +1,12 @@
 /* OpenMP's reductions and atomic updates, as plain code under a lock. The library would call a
  * reduction's combiner out of sight, and a float and its tangent cannot change in one instruction.
- */
+ * With no parallel regions, updates become loops round a compare-and-swap. */
 #include "lift/cfg.h"
 #include "prepare/prepare.h"
 #include "prepare/rewrite.h"
+#include "spaces/spaces.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 struct rewriter {
@@ -100,6 +102,16 @@ static LLVMValueRef updated(struct rewriter *r, LLVMValueRef update, LLVMValueRe
 {
     LLVMValueRef operand = LLVMGetOperand(update, 1);
     switch (LLVMGetAtomicRMWBinOp(update)) {
+    case LLVMAtomicRMWBinOpAdd:
+        return LLVMBuildAdd(r->builder, old, operand, "");
+    case LLVMAtomicRMWBinOpSub:
+        return LLVMBuildSub(r->builder, old, operand, "");
+    case LLVMAtomicRMWBinOpAnd:
+        return LLVMBuildAnd(r->builder, old, operand, "");
+    case LLVMAtomicRMWBinOpOr:
+        return LLVMBuildOr(r->builder, old, operand, "");
+    case LLVMAtomicRMWBinOpXor:
+        return LLVMBuildXor(r->builder, old, operand, "");
     case LLVMAtomicRMWBinOpFAdd:
         return LLVMBuildFAdd(r->builder, old, operand, "");
     case LLVMAtomicRMWBinOpFSub:
@@ -213,11 +225,82 @@ static void lock_updates(struct rewriter *r, LLVMValueRef function, bool sums_to
         llvm_run_function_passes(function, "instsimplify,simplifycfg,instsimplify");
 }
 
+/* Whether it computes with a float, or with what may be an address. */
+static bool needs_exchange(LLVMValueRef update)
+{
+    LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(update);
+    LLVMValueRef operand = LLVMGetOperand(update, 1);
+    bool sums = operation == LLVMAtomicRMWBinOpFAdd || operation == LLVMAtomicRMWBinOpFSub;
+    if (llvm_is_float(LLVMTypeOf(update)))
+        return operation != LLVMAtomicRMWBinOpXchg && llvm_lanes(LLVMTypeOf(update)) == 1 &&
+               (!sums || LLVMGetFirstUse(update));
+    if (!llvm_is_integer(LLVMTypeOf(update)) || LLVMGetIntTypeWidth(LLVMTypeOf(update)) != 64)
+        return false;
+    if (operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub)
+        return !LLVMIsAConstantInt(operand) || llabs(LLVMConstIntGetSExtValue(operand)) != 1;
+    return operation == LLVMAtomicRMWBinOpAnd || operation == LLVMAtomicRMWBinOpOr ||
+           operation == LLVMAtomicRMWBinOpXor;
+}
+
+/* The loop is a function to be inlined, since LLVM-C cannot split a block. */
+static void retry_update(struct rewriter *r, LLVMValueRef update)
+{
+    LLVMBuilderRef b = r->builder;
+    LLVMValueRef operands[] = {LLVMGetOperand(update, 0), LLVMGetOperand(update, 1)};
+    LLVMTypeRef type = LLVMTypeOf(update), types[] = {LLVMTypeOf(operands[0]), type};
+    LLVMTypeRef signature = LLVMFunctionType(type, types, 2, false),
+                bits = LLVMIntTypeInContext(
+                    r->context, LLVMSizeOfTypeInBits(LLVMGetModuleDataLayout(r->module), type));
+    LLVMValueRef helper = LLVMAddFunction(r->module, "adcc.retry", signature);
+    LLVMSetLinkage(helper, LLVMInternalLinkage);
+    llvm_add_attribute(helper, LLVMAttributeFunctionIndex, "alwaysinline");
+    LLVMPositionBuilderBefore(b, update);
+    LLVMReplaceAllUsesWith(update, LLVMBuildCall2(b, signature, helper, operands, 2, ""));
+    LLVMSetOperand(update, 1, LLVMGetParam(helper, 1));
+    LLVMSetCurrentDebugLocation2(b, NULL);
+    LLVMBasicBlockRef blocks[3];
+    for (size_t i = 0; i < COUNT(blocks); i++)
+        blocks[i] = LLVMAppendBasicBlockInContext(r->context, helper, "");
+    LLVMPositionBuilderAtEnd(b, blocks[0]);
+    LLVMBuildBr(b, blocks[1]);
+    LLVMPositionBuilderAtEnd(b, blocks[1]);
+    LLVMValueRef address = LLVMGetParam(helper, 0), seen = LLVMBuildLoad2(b, bits, address, "");
+    LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
+    LLVMSetAlignment(seen, LLVMGetAlignment(update));
+    LLVMValueRef old = LLVMBuildBitCast(b, seen, type, "");
+    LLVMValueRef exchange = LLVMBuildAtomicCmpXchg(
+        b, address, seen, LLVMBuildBitCast(b, updated(r, update, old), bits, ""),
+        LLVMGetOrdering(update), LLVMAtomicOrderingMonotonic, false);
+    LLVMBuildCondBr(b, LLVMBuildExtractValue(b, exchange, 1, ""), blocks[2], blocks[1]);
+    LLVMPositionBuilderAtEnd(b, blocks[2]);
+    LLVMBuildRet(b, old);
+    LLVMInstructionEraseFromParent(update);
+}
+
+static void retry_updates(struct scratch *s)
+{
+    struct rewriter r = open_rewriter(s->module);
+    bool found = false;
+    EACH_FUNCTION(function, s->module)
+        EACH_BLOCK(block, function)
+            EACH_INSTRUCTION(instruction, block)
+                if (LLVMIsAAtomicRMWInst(instruction) && needs_exchange(instruction)) {
+                    retry_update(&r, instruction);
+                    found = true;
+                }
+    LLVMDisposeBuilder(r.builder);
+    if (found)
+        llvm_run_passes(s->module, "always-inline");
+}
+
 void rewrite_atomics(struct scratch *s)
 {
     if (!LLVMGetNamedFunction(s->module, "__kmpc_fork_call") &&
-        !LLVMGetNamedFunction(s->module, "__kmpc_fork_call_if"))
+        !LLVMGetNamedFunction(s->module, "__kmpc_fork_call_if")) {
+        if (spaces_platform(s->module) == PLATFORM_HOST)
+            retry_updates(s);
         return;
+    }
     struct rewriter r = open_rewriter(s->module);
     bool observed = false;
     EACH_FUNCTION(function, s->module)

@@ -1,5 +1,7 @@
-// Addresses that are mixed, masked and swapped as integers.
+// Addresses that are mixed, masked and swapped as integers, and floats and addresses in atomics.
 #include "both_modes.h"
+
+#include <stdatomic.h>
 
 enum { N = 4 };
 static volatile int count = N;
@@ -48,11 +50,29 @@ static double page_header(double *x)
     return result;
 }
 
+static double atomics(double *x)
+{
+    static _Atomic uintptr_t cursor;
+    static _Atomic double total;
+    cursor = (uintptr_t)x;
+    total = 1;
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+        atomic_fetch_xor(&cursor, 1);
+        double item = *(double *)(atomic_fetch_add(&cursor, sizeof *x) & ~(uintptr_t)1), old = 0;
+        while (!atomic_compare_exchange_weak(&total, &old, old * item))
+            ;
+        sum += atomic_exchange(&total, sin(old) + item) * (total += item);
+    }
+    return sum;
+}
+
 int main(void)
 {
     double x[N] = {0.7, 1.3, 0.45, 1.1};
     CHECK_BOTH_MODES(xor_list, x, N);
     CHECK_BOTH_MODES(chosen_by_mask, x, N);
     CHECK_BOTH_MODES(page_header, x, N);
+    CHECK_BOTH_MODES(atomics, x, N);
     return 0;
 }
