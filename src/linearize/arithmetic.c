@@ -129,12 +129,33 @@ static bool is_address(struct linearizer *l, struct value *value)
            (activity_carried(l->a, value) & KIND_POINTER || activity_doubts(l->a, value));
 }
 
+/* An address that is aligned or moved by a constant. */
+static bool stays_in_block(const struct linearizer *l, const struct op *op)
+{
+    int64_t number;
+    return op->out.at[0]->type == l->p->i64 && ir_integer(op->in.at[1], &number) &&
+           (op->code == LLVMAdd || (op->code == LLVMAnd && number >> ADDRESS_BIT == -1));
+}
+
+/* The mirror moves as far as the address does. No distance between the two is formed, which a
+ * derivative of this one could not follow. */
+static struct value *moved_address(struct linearizer *l, const struct op *op)
+{
+    struct value *address = op->in.at[0], *mirror = mirror_of(l, address);
+    if (!mirror)
+        return NULL;
+    return build_binary(&l->b, LLVMAdd, mirror,
+                        build_binary(&l->b, LLVMSub, op->out.at[0], address));
+}
+
 /* The result is as far from its mirror as its operand is, unless two addresses are mixed. */
 static struct value *integer_address(struct linearizer *l, const struct op *op)
 {
     struct value *result = op->out.at[0], *mirror = result;
     if (op->code == LLVMXor && is_address(l, op->in.at[0]) && is_address(l, op->in.at[1]))
         return repeat_on_mirrors(l, op, 2);
+    if (stays_in_block(l, op))
+        return moved_address(l, op);
     EACH(i, op->in) {
         struct value *distance = distance_to_mirror(l, op->in.at[i], result->type);
         if (distance && op->code == LLVMAnd && ir_bytes(l->p, llvm_scalar_type(result->type)) == 8)
