@@ -141,7 +141,7 @@ static bool answer(struct job *job)
     if (job->request->replays)
         job->boundary.replay = replays_join(job->p, replays);
     if (job->request->nested)
-        tape_outline(job->p);
+        tape_outline(job->activity);
     explain_loops(job);
     const char *objection = spaces_lower(job);
     if (objection)

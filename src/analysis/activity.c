@@ -4,6 +4,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/nesting.h"
 #include "analysis/provenance.h"
 #include "parallel/mpi.h"
 
@@ -237,6 +238,7 @@ struct activities *activity_analyze(struct types *t, const struct scratch *scrat
     activity_connect_flows(a);
     connect_all(a, activity_connect);
     connect_all(a, mpi_connect);
+    connect_all(a, nesting_connect);
     connect_all(a, activity_connect_unseen);
     connect_all(a, activity_connect_serialized);
     const value_list *params = &a->p->functions.at[0]->body->params;

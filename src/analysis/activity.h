@@ -76,6 +76,8 @@ void activity_edge(struct activities *a, struct cell *from, struct cell *to, uns
 void activity_connect_flows(struct activities *a);
 void activity_connect(struct activities *a, struct op *op);
 void activity_connect_foreign(struct activities *a);
+/* Gives a cell to the caller's bytes that the program leaves alone: they are inputs and outputs. */
+void activity_add_untouched(struct activities *a, struct object *object);
 void activity_connect_unseen(struct activities *a, struct op *call);
 void activity_connect_serialized(struct activities *a, struct op *op);
 void activity_find_file_uses(struct activities *a);

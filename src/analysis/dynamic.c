@@ -5,6 +5,7 @@
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"
+#include "analysis/nesting.h"
 #include "analysis/opaque.h"
 #include "blas/blas.h"
 #include "parallel/mpi.h"
@@ -13,6 +14,7 @@
 struct infection {
     struct activities *a;
     VEC(struct object *) work;
+    struct object *foreign; /* stands for all memory that unseen pointers may share */
     bool seeded_written;
 };
 
@@ -137,6 +139,16 @@ static void check_computation(struct infection *s, const struct op *op)
         infect(s, object_of(s, result));
 }
 
+static void check_shared(struct infection *s, const struct op *op)
+{
+    struct object *object = nesting_shared(s->a, op);
+    if (!object || !cell_active(&s->a->foreign))
+        return;
+    s->seeded_written |= object->reach & REACH_SEEDED;
+    infect(s, object);
+    link(s, object, s->foreign);
+}
+
 static void spread(struct infection *s)
 {
     while (s->work.count) {
@@ -150,8 +162,7 @@ static void spread(struct infection *s)
 static void spread_to_aliases(struct infection *s)
 {
     const struct objects *all = &s->a->t->objects;
-    struct object *seeded = NEW(all->arena, struct object),
-                  *foreign = NEW(all->arena, struct object);
+    struct object *seeded = NEW(all->arena, struct object);
     EACH(i, all->memory) {
         struct object *object = all->memory.at[i];
         if (object->merged.object || !object->needs_shadow)
@@ -161,7 +172,7 @@ static void spread_to_aliases(struct infection *s)
         if (object->reach & REACH_SEEDED && s->seeded_written)
             link_both(s, object, seeded);
         if (activity_is_foreign(s->a, object) && cell_active(&s->a->foreign))
-            link_both(s, object, foreign);
+            link_both(s, object, s->foreign);
     }
 }
 
@@ -211,7 +222,7 @@ static void find_active_functions(struct activities *a)
 
 void shadows_decide(struct activities *a)
 {
-    struct infection s = {.a = a};
+    struct infection s = {.a = a, .foreign = NEW(a->p->arena, struct object)};
     EACH(i, a->t->values) {
         struct object *object = a->t->values.at[i];
         unsigned kinds = 0;
@@ -226,6 +237,7 @@ void shadows_decide(struct activities *a)
         WALK(op, a->p->functions.at[i]->body) {
             check_seeded_write(&s, op);
             check_computation(&s, op);
+            check_shared(&s, op);
             if (blas_needs_table(a, op))
                 infect(&s, blas_needs_table(a, op));
         }

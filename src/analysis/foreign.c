@@ -78,7 +78,7 @@ bool activity_is_foreign(const struct activities *a, const struct object *object
 
 void activity_connect_foreign(struct activities *a)
 {
-    unsigned stored = blas_connect_foreign(a);
+    unsigned stored = blas_connect_foreign(a) | a->foreign.carries;
     EACH(i, a->t->flows) {
         const struct flow *flow = &a->t->flows.at[i];
         struct value *address = flow->to.object->bytes ? NULL : written_address(flow->op);
@@ -105,6 +105,12 @@ void activity_connect_foreign(struct activities *a)
                 activity_edge(a, cell, &a->foreign, kinds, 0);
         }
     }
+}
+
+void activity_add_untouched(struct activities *a, struct object *object)
+{
+    if (object->reach & REACH_SEEDED && (!object->period || !object->cells.count))
+        objects_cell(&a->t->objects, (struct place){object, INT32_MIN});
 }
 
 struct unseen_call {
@@ -143,9 +149,7 @@ static void connect_object(struct unseen_call *c, struct object *object, bool wr
     EACH(i, object->globals)
         if (c->calls_back && LLVMIsAFunction(object->globals.at[i]))
             connect_named(c, object->globals.at[i]);
-    /* The bytes that the program itself leaves alone are inputs and outputs too. */
-    if (object->reach & REACH_SEEDED && (!object->period || !object->cells.count))
-        objects_cell(&a->t->objects, (struct place){object, INT32_MIN});
+    activity_add_untouched(a, object);
     EACH(i, object->cells) {
         struct cell *cell = object->cells.at[i];
         activity_edge(a, cell, c->in, KIND_LINEAR, KIND_LINEAR);

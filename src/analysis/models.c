@@ -39,12 +39,13 @@ static const struct model allocators[] = {
 static const struct model own_runtime[] = {
     {"adcc_tape_allocate", ".na", '.', MODEL_ALLOCATE},
     {"adcc_tape_open adcc_tape_close adcc_stop adcc_table_write adcc_table_copy adcc_table_box "
-     "adcc_table_real adcc_table_mirror adcc_table_commit adcc_table_seed adcc_table_check "
+     "adcc_table_real adcc_table_mirror adcc_table_check* adcc_table_move_* "
      "adcc_files_forget adcc_files_use adcc_table_own adcc_table_disown adcc_table_prime",
      ".", '.', MODEL_INACTIVE},
     {"adcc_tape_used adcc_tape_mark_call adcc_tape_mark_deferred_call adcc_tape_release_call "
      "adcc_tape_defer",
      ".", '.', MODEL_INACTIVE},
+    {"adcc_table_share", "o.", '.', MODEL_INACTIVE},
     {"adcc_table_read", "....w.", '.', MODEL_INACTIVE},
 };
 

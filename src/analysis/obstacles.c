@@ -1,23 +1,15 @@
 #include "analysis/obstacles.h"
 
-/* The outer derivative takes the inner one's table for a library, and what origins lead to for that
- * library's memory. That holds for boxes, but not for the caller's shadows. */
-static const char *check_nesting(const struct activities *a)
-{
-    EACH(i, a->t->objects.memory) {
-        const struct object *object = a->t->objects.memory.at[i];
-        if (!object->merged.object && object->dynamic && object->reach & REACH_SEEDED)
-            return "a nested request is not supported where an active argument's memory changes "
-                   "type, or is written through a pointer that may have no shadow";
-    }
-    return NULL;
-}
+#include "analysis/nesting.h"
 
+/* The cells of a dynamic object have the kinds of all that they are copied to. */
 static bool holds_only(const struct object *object, LLVMTypeRef element)
 {
-    EACH(i, object->cells)
-        if (cell_kinds(object->cells.at[i]) & ~(kind_of_type(element) | KIND_INTEGER))
+    EACH(i, object->cells) {
+        unsigned kinds = cell_kinds(object->cells.at[i]), own = kind_of_type(element);
+        if (kinds & ~(own | KIND_INTEGER) && !(object->dynamic && kinds & own))
             return false;
+    }
     return true;
 }
 
@@ -30,5 +22,8 @@ const char *request_obstacle(const struct activities *a)
             return "the input and output of a Jacobian or Hessian must be plain arrays of one "
                    "floating-point type";
     }
-    return a->request->nested ? check_nesting(a) : NULL;
+    if (a->request->nested && nesting_kinds(a) & KIND_POINTER)
+        return "a nested request is not supported where an active argument holds pointers, and "
+               "its memory changes type or is written through a pointer that may have no shadow";
+    return NULL;
 }

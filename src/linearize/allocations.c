@@ -4,6 +4,7 @@
 #include "linearize/linearizer.h"
 
 #include "analysis/calls.h"
+#include "analysis/nesting.h"
 #include "fixed/fixed.h"
 #include "spaces/device.h"
 #include "spaces/julia.h"
@@ -48,9 +49,10 @@ static bool start_block(struct linearizer *l, struct value *block, struct value 
 {
     const struct object *object = types_pointee(l->a->t, block).object;
     if (object->dynamic) {
+        struct value *none = build_zero(&l->b, l->p->ptr);
         l->uses_table = true;
         build_runtime(&l->b, "adcc_table_write",
-                      VALUES(build_tape(&l->b), block, block, bytes, build_zero(&l->b, l->p->ptr)));
+                      VALUES(build_tape(&l->b), block, none, bytes, none));
     }
     return activity_kinds(l->a, block) && (!object->dynamic || object->reach & REACH_SEEDED);
 }
@@ -165,6 +167,21 @@ static void linearize_library(struct linearizer *l, struct op *call, const struc
     }
 }
 
+/* Copying the bytes to themselves tells the table of their shadow, which the pointers that an inner
+ * table gives out know nothing of. */
+static void linearize_share(struct linearizer *l, const struct op *call)
+{
+    const struct object *object = nesting_shared(l->a, call);
+    struct value *const *in = call->in.at, *address = in[SHARE_SHADOW];
+    struct value *home =
+        object->dynamic && object->reach & REACH_SEEDED ? mirror_of(l, address) : NULL;
+    if (home)
+        build_runtime(&l->b, "adcc_table_copy",
+                      VALUES(build_tape(&l->b), address, home, address, home, in[SHARE_BYTES],
+                             in[SHARE_TAGS], in[SHARE_PERIOD]));
+    l->uses_table |= home != NULL;
+}
+
 void linearize_modelled(struct linearizer *l, struct op *call)
 {
     const struct model *model = call_model(call);
@@ -176,6 +193,8 @@ void linearize_modelled(struct linearizer *l, struct op *call)
         linearize_allocation(l, call);
     else if (model->kind == MODEL_FREE)
         linearize_free(l, call);
+    else if (nesting_shared(l->a, call))
+        linearize_share(l, call);
     else if (call_frees_later(call))
         linearize_later_free(l, call);
     else

@@ -95,7 +95,9 @@ struct value *known_tags(struct linearizer *l, struct value *address, uint64_t b
         unsigned kinds = cell_kinds(cell);
         if (!(cell_active(cell) & KIND_LINEAR) && !(place.object->reach & REACH_SEEDED))
             kinds = KIND_POINTER;
-        kinds &= kinds & KIND_REAL ? ~(unsigned)KIND_INTEGER : ~0U;
+        /* An inner request stops if it finds a pointer among the caller's floats. */
+        unsigned rivals = KIND_INTEGER | (l->a->request->nested ? KIND_POINTER : 0);
+        kinds &= kinds & KIND_REAL ? ~rivals : ~0U;
         bool mixed = !kinds || (kinds & KIND_REAL && kinds & (kinds - 1));
         tags[i] = (char)(mixed ? ORIGIN_SHADOW : kinds & KIND_REAL ? tag_of(kinds) : ORIGIN_MIRROR);
     }

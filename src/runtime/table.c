@@ -2,8 +2,8 @@
  * sweep uses the table: the reverse sweep adds to and takes from the origins that it found.
  *
  * A byte with no entry has its own shadow as origin, if it has one. A byte of the caller's that is
- * written remembers that shadow as its home, and the two are reconciled between the sweeps. */
-#include "origins.h"
+ * written remembers that shadow as its home, and homes.c reconciles the two between the sweeps. */
+#include "homes.h"
 #include "runtime.h"
 
 #include <string.h>
@@ -97,24 +97,26 @@ static void read_from(struct tape *tape, const char *address, const char *shadow
                             : shadow == address
                                 ? 0
                                 : (uintptr_t)(shadow + done) |
-                                      (uint64_t)tags[(phase + done) % period] << ORIGIN_TAG_SHIFT;
+                                      (uint64_t)(tags ? tags[(phase + done) % period] : 0)
+                                          << ORIGIN_TAG_SHIFT;
         }
     }
 }
 
-/* `shadow` equals `address` for memory that has none. `tags` says what that memory is known to
- * hold, in a pattern of `period` bytes. */
+/* `shadow` equals `address` for memory that has none. `tags`, if any, say what that memory is known
+ * to hold, in a pattern of `period` bytes. */
 OUTLINE void adcc_table_read(struct tape *tape, const char *address, const char *shadow,
                              uint64_t bytes, uint64_t *origins, const char *tags, uint64_t period)
 {
     read_from(tape, address, shadow, bytes, origins, tags, period, 0);
 }
 
-/* With no `origins`, the bytes become inactive. */
+/* With no `origins`, the bytes become inactive. A `home` that is the address leaves them the one
+ * that they have; a null one is for a new block. */
 OUTLINE void adcc_table_write(struct tape *tape, const char *address, char *home, uint64_t bytes,
                               const uint64_t *origins)
 {
-    bool has_home = home != address;
+    bool has_home = home && home != address;
     for (uint64_t done = 0; done < bytes;) {
         struct page *page = adcc_table_page(tape, address + done, origins || has_home);
         uint64_t end = done + span(address + done, bytes - done);
@@ -122,9 +124,9 @@ OUTLINE void adcc_table_write(struct tape *tape, const char *address, char *home
             page->homes = zeroed(tape, sizeof *page->homes);
         for (; page && done < end; done++) {
             uintptr_t i = (uintptr_t)(address + done) % PAGE;
-            page->entries[i] = origins ? origins[done] + 1 : has_home;
-            if (page->homes)
-                page->homes->at[i] = has_home ? home + done : NULL;
+            if (page->homes && home != address)
+                page->homes->at[i] = home ? home + done : NULL;
+            page->entries[i] = origins ? origins[done] + 1 : page->homes && page->homes->at[i];
         }
         done = end;
     }
@@ -140,11 +142,6 @@ OUTLINE void adcc_table_copy(struct tape *tape, const char *to, char *home, cons
         read_from(tape, from + start, shadow + start, size, origins, tags, period, start);
         adcc_table_write(tape, to + start, home + start, size, origins);
     }
-}
-
-static unsigned tag_of(uint64_t origin)
-{
-    return (unsigned)(origin >> ORIGIN_TAG_SHIFT);
 }
 
 static char *address_of(uint64_t origin)
@@ -200,7 +197,29 @@ INLINE uint64_t adcc_table_pointer(uint64_t origin, uint64_t primal)
     return shadow ? shadow : primal;
 }
 
-typedef void visitor(char *home, uint64_t origin, char *moving);
+/* The request that differentiates this one cannot see where the caller's pointers lead. */
+OUTLINE void adcc_table_check_pointer(uint64_t origin, uint64_t primal)
+{
+    uintptr_t shadow = 0;
+    if (origin && tag_of(origin) != ORIGIN_MIRROR && tag_of(origin) != ORIGIN_POISON)
+        memcpy(&shadow, address_of(origin), sizeof shadow);
+    if (shadow && shadow != primal)
+        adcc_stop("an inner request follows a pointer in an active argument that changes type");
+}
+
+/* Does nothing; see analysis/nesting.h. */
+OUTLINE void adcc_table_share(char *shadow, uint64_t bytes, const char *tags, uint64_t period,
+                              uint64_t kinds)
+{
+    __asm__ volatile("" : : "r"(shadow), "r"(bytes), "r"(tags), "r"(period), "r"(kinds) : "memory");
+}
+
+/* A move is a page's address, and then a byte's place in it. */
+static struct page *page_of(uint64_t move)
+{
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): see above */
+    return (struct page *)(uintptr_t)(move / PAGE);
+}
 
 /* What the table says of an address in a shadow. */
 static uint64_t mark_at(struct tape *tape, const char *shadow)
@@ -210,90 +229,39 @@ static uint64_t mark_at(struct tape *tape, const char *shadow)
 }
 
 /* The bytes of a block that has been freed are nobody's. */
-static inline INLINE void each_home(struct tape *tape, visitor *visit)
+OUTLINE uint64_t adcc_table_move_after(struct tape *tape, uint64_t move)
 {
-    for (const struct page *page = tape->table ? tape->table->pages : NULL; page; page = page->next)
-        for (int i = 0; page->homes && i < PAGE; i++)
+    const struct page *page = move ? page_of(move) : tape->table ? tape->table->pages : NULL;
+    for (uint64_t i = move ? move % PAGE + 1 : 0; page; page = page->next, i = 0)
+        for (; page->homes && i < PAGE; i++)
             if (page->homes->at[i] && address_of(page->entries[i] - 1) != page->homes->at[i] &&
                 tag_of(mark_at(tape, page->homes->at[i])) != DISOWNED)
-                visit(page->homes->at[i], page->entries[i] - 1, &page->homes->moving[i]);
+                return (uintptr_t)page * PAGE + i;
+    return 0;
 }
 
-static bool has_address(uint64_t origin)
+OUTLINE uint64_t adcc_table_move_origin(uint64_t move)
 {
-    return origin && tag_of(origin) != ORIGIN_POISON;
+    return page_of(move)->entries[move % PAGE] - 1;
 }
 
-static void fetch(char *home, uint64_t origin, char *moving)
+OUTLINE char *adcc_table_move_place(uint64_t move, uint64_t place)
 {
-    (void)home;
-    *moving = has_address(origin) ? *address_of(origin) : 0;
-}
-
-static void deliver(char *home, uint64_t origin, char *moving)
-{
-    (void)origin;
-    *home = *moving;
-}
-
-static void deliver_mirror(char *home, uint64_t origin, char *moving)
-{
-    if (tag_of(origin) == ORIGIN_SHADOW && *moving)
-        adcc_stop("nothing tells whether copied bytes are floats or pointers");
-    if (tag_of(origin) == ORIGIN_MIRROR)
-        *home = *moving;
-}
-
-/* Ends the forward sweep: gives the caller's shadows their mirrors, and tangents if there are any.
- */
-OUTLINE void adcc_table_commit(struct tape *tape, uint64_t tangents)
-{
-    each_home(tape, fetch);
-    each_home(tape, tangents ? deliver : deliver_mirror);
-}
-
-static bool starts_float(uint64_t origin)
-{
-    return tag_of(origin) >= ORIGIN_FLOAT && origin % tag_of(origin) == 0;
-}
-
-static void fetch_seed(char *home, uint64_t origin, char *moving)
-{
-    memcpy(moving, home, starts_float(origin) ? tag_of(origin) : 1);
-}
-
-static void clear_seed(char *home, uint64_t origin, char *moving)
-{
-    (void)moving;
-    if (tag_of(origin) != ORIGIN_MIRROR)
-        *home = 0;
+    struct homes *homes = page_of(move)->homes;
+    uint64_t origin = adcc_table_move_origin(move);
+    if (place != AT_ORIGIN)
+        return place == AT_HOME ? homes->at[move % PAGE] : &homes->moving[move % PAGE];
+    return origin && tag_of(origin) != ORIGIN_POISON ? address_of(origin) : (char *)nothing;
 }
 
 void adcc_drain_bytes(char *to, char *from, uint64_t bytes);
 
-#define ADD_SEED(type)                                                                             \
-    if (tag_of(origin) == sizeof(type) && starts_float(origin)) {                                  \
-        type seed;                                                                                 \
-        memcpy(&seed, moving, sizeof seed);                                                        \
-        *(type *)address_of(origin) += seed;                                                       \
-    }
-
-static void add_seed(char *home, uint64_t origin, char *moving)
+OUTLINE void adcc_table_move_untyped(uint64_t move, uint64_t nested)
 {
-    (void)home;
-    ADD_SEED(float)
-    ADD_SEED(double)
-    ADD_SEED(long double)
-    if (origin && tag_of(origin) <= ORIGIN_OPAQUE)
-        adcc_drain_bytes(moving, address_of(origin), 1);
-}
-
-/* Starts the reverse sweep: moves the seeds from the caller's shadows to their origins. */
-OUTLINE void adcc_table_seed(struct tape *tape)
-{
-    each_home(tape, fetch_seed);
-    each_home(tape, clear_seed);
-    each_home(tape, add_seed);
+    if (nested)
+        adcc_stop("nothing tells the type of bytes that an inner request copied; compile with -g");
+    adcc_drain_bytes(adcc_table_move_place(move, ON_THE_WAY),
+                     adcc_table_move_place(move, AT_ORIGIN), 1);
 }
 
 /* Starts a replay, in which the tangent of poisoned bytes is a NaN. */
@@ -317,7 +285,7 @@ OUTLINE void adcc_table_check(const struct tape *tape)
 OUTLINE void adcc_table_own(struct tape *tape, char *shadow, uint64_t homes)
 {
     const uint64_t mark = (uint64_t)OWNED << ORIGIN_TAG_SHIFT | homes;
-    adcc_table_write(tape, shadow, shadow, 1, &mark);
+    adcc_table_write(tape, shadow, NULL, 1, &mark);
 }
 
 OUTLINE void adcc_table_disown(struct tape *tape, releaser *release, char *shadow, uint64_t second,
@@ -328,6 +296,6 @@ OUTLINE void adcc_table_disown(struct tape *tape, releaser *release, char *shado
     if (tag_of(mark) != OWNED)
         return;
     for (uint64_t i = 0; i < (uintptr_t)address_of(mark); i++)
-        adcc_table_write(tape, shadow + i, shadow + i, 1, &gone);
+        adcc_table_write(tape, shadow + i, NULL, 1, &gone);
     adcc_tape_defer(tape, release, shadow, second, third);
 }

@@ -38,8 +38,6 @@ TRANSFORMATIONS = {"fusion": "    fused with", "outer lanes": "    vectorised in
                    "extremes": "place of its extreme", "checkpoints": "    checkpointed"}
 STEP_SECONDS = 300
 MAX_DISCARDED = 0.1
-# A limit that the manual states. A program that meets it counts as unchecked.
-KNOWN_REFUSAL = "a nested request is not supported"
 
 
 class StepFailed(Exception):
@@ -123,14 +121,11 @@ class Campaign:
                 report = step(Path(name), "./program")
         except StepFailed as failure:
             middle = len(seeds) // 2
-            known = KNOWN_REFUSAL in str(failure)
             if middle:
                 found = self.verdicts(seeds[:middle], config)
                 found += self.verdicts(seeds[middle:], config)
-                if known or not all(verdict.startswith("ok") for _, verdict in found):
+                if not all(verdict.startswith("ok") for _, verdict in found):
                     return found
-            if known:
-                return [(seeds, "ok 0 0")]
             return [(seeds, f"failed in {failure}")]
         said = dict(line.split(" ", 1) for line in report.splitlines())
         return [([seed], said.get(str(seed), "failed to report")) for seed in seeds]
