@@ -210,8 +210,25 @@ static void buffer_move(LLVMBuilderRef builder, LLVMValueRef call)
     LLVMInstructionEraseFromParent(call);
 }
 
+/* Their lanes are packed closer than long doubles are in memory, which no analysis expects. */
+static void split_long_doubles(LLVMValueRef function)
+{
+    bool found = false;
+    EACH_BLOCK(block, function)
+        EACH_INSTRUCTION(instruction, block) {
+            if (LLVMIsAInvokeInst(instruction) && would_be_split(instruction))
+                return;
+            found |= is_vector(instruction) &&
+                     LLVMGetTypeKind(llvm_scalar_type(LLVMTypeOf(instruction))) == LLVMX86_FP80TypeKind;
+        }
+    if (found)
+        llvm_run_function_passes(function, "scalarizer");
+}
+
 void prepare_canonicalize(struct scratch *s)
 {
+    EACH_FUNCTION(function, s->module)
+        split_long_doubles(function);
     /* Without a target, LLVM simplifies a target's intrinsics only once they have been expanded. */
     bool expanded = false;
     EACH_FUNCTION(function, s->module)

@@ -128,6 +128,7 @@ struct scratch prepare(struct arena *arena, LLVMModuleRef host, struct request *
     rewrite_labels(arena, s.module);
     rewrite_variadics(arena, s.module);
     prepare_simplify(&s, optimize);
+    rewrite_trampolines(arena, s.module);
     rewrite_rust_doubts(arena, s.module);
     rewrite_objects(arena, s.module, optimize);
     rewrite_shuffles(arena, s.module);

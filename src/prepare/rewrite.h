@@ -18,6 +18,12 @@ bool rewrite_is_detached(LLVMValueRef call);
  * NAME is still the library's own. Runs before inlining. */
 void rewrite_library_calls(struct arena *arena, LLVMModuleRef module);
 
+/* A function of library/, brought into the module of the function that is to call it. */
+LLVMValueRef rewrite_library_helper(LLVMValueRef user, const char *name);
+
+/* Replaces the trampolines of internal procedures with plain functions. Runs after inlining. */
+void rewrite_trampolines(struct arena *arena, LLVMModuleRef module);
+
 /* Whether no body in the module could tell if threads ran one after another. */
 bool rewrite_threads_can_take_turns(struct arena *arena, LLVMModuleRef module);
 

@@ -11,6 +11,9 @@
 #include <fnmatch.h>
 #include <string.h>
 
+/* The mark of a writer's method that moves no block. */
+static const char steady[] = "adcc-steady-writer";
+
 static const struct model formatting[] = {
     {"_R*_3std2io5stdio6__print _R*_3std2io5stdio7__eprint _ZN3std2io5stdio6_print17h* "
      "_ZN3std2io5stdio7_eprint17h*",
@@ -55,6 +58,21 @@ static void announce_parsing(LLVMValueRef parser)
                      LLVMGetParam(parser, i), 0);
 }
 
+/* Whether its direct calls may move a block on the way to returning. The buffers of the standard
+ * streams are not the program's. */
+static bool may_move_blocks(struct arena *arena, struct map *seen, LLVMValueRef function)
+{
+    if (!map_add(arena, seen, function) || is_named(function, "*3std2io5stdio*") ||
+        llvm_attribute(function, LLVMAttributeFunctionIndex, "noreturn"))
+        return false;
+    EACH_BLOCK(block, function)
+        EACH_INSTRUCTION(call, block)
+            if (llvm_is_call(call) && llvm_callee(call) &&
+                may_move_blocks(arena, seen, llvm_callee(call)))
+                return true;
+    return is_named(function, "*realloc*");
+}
+
 void rewrite_rust_formatting(struct arena *arena, LLVMModuleRef module)
 {
     const struct names *index = NAMES_INDEX(arena, formatting);
@@ -64,6 +82,10 @@ void rewrite_rust_formatting(struct arena *arena, LLVMModuleRef module)
             model_declare(function, *model);
         if (!LLVMIsDeclaration(function) && is_named(function, "_[RZ]*dec2flt*8from_str*"))
             announce_parsing(function);
+        if (is_named(function, "*9write_str*") &&
+            (is_named(function, "_R*Adapter*5stdio*") ||
+             !may_move_blocks(arena, &(struct map){0}, function)))
+            mark_set(function, steady, "");
     }
 }
 
@@ -87,27 +109,27 @@ static bool stores_floats(struct arena *arena, struct map *seen, LLVMValueRef po
     return false;
 }
 
-static bool has_method(LLVMValueRef vtable, const char *pattern)
+static LLVMValueRef writing_method(LLVMValueRef vtable)
 {
     LLVMValueRef methods = LLVMIsAGlobalVariable(vtable) ? LLVMGetInitializer(vtable) : NULL;
     for (int i = 0; methods && i < LLVMGetNumOperands(methods); i++)
-        if (is_named(LLVMGetOperand(methods, (unsigned)i), pattern))
-            return true;
-    return false;
+        if (is_named(LLVMGetOperand(methods, (unsigned)i), "*9write_str*"))
+            return LLVMGetOperand(methods, (unsigned)i);
+    return NULL;
 }
 
-/* A String that is written to may move, and so loses the shadow of its characters. Of other writers
- * only the standard streams are known to move nothing of the program's. */
+/* A String that is written to may move, and so loses the shadow of its characters. Any other writer
+ * must move nothing. */
 static bool settle_writer(LLVMValueRef call)
 {
     enum { STRING_BYTES = 24 };
-    LLVMValueRef vtable = LLVMGetOperand(call, 1);
-    if (!is_named(llvm_callee(call), "*format_inner*") &&
-        !has_method(vtable, "_R*6string*_6StringNt*9write_str*") &&
-        !has_method(vtable, "_ZN58_$LT$alloc..string..String$*9write_str*"))
-        return has_method(vtable, "*Std[oe][ur][tr]*9write_str*");
-    announce(call, "String::overwrite", "Wn", LLVMGetOperand(call, 0), STRING_BYTES);
-    return true;
+    LLVMValueRef method = writing_method(LLVMGetOperand(call, 1));
+    bool is_string = method ? is_named(method, "_R*6string*_6StringNt*") ||
+                                  is_named(method, "_ZN58_$LT$alloc..string..String$*")
+                            : is_named(llvm_callee(call), "*format_inner*");
+    if (is_string)
+        announce(call, "String::overwrite", "Wn", LLVMGetOperand(call, 0), STRING_BYTES);
+    return is_string || (method && mark_of(method, steady));
 }
 
 static void settle_calls(struct arena *arena, LLVMValueRef function, bool only_reads)
@@ -132,7 +154,8 @@ void rewrite_rust_doubts(struct arena *arena, LLVMModuleRef module)
     VEC(LLVMValueRef) modelled = {0};
     const struct names *index = NAMES_INDEX(arena, formatting);
     EACH_FUNCTION(function, module) {
-        if (LLVMCountParams(function) == 2 && is_named(function, "_ZN*core..fmt..*3fmt17h*"))
+        if (LLVMCountParams(function) && (is_named(function, "_ZN*core..fmt..*3fmt17h*") ||
+                                          is_named(function, "_ZN*9write_str17h*")))
             stores |= stores_floats(arena, &seen, LLVMGetParam(function, 0));
         if (model_declared(function) && names_find(index, llvm_name(function)))
             PUSH(arena, modelled, function);

@@ -15,19 +15,27 @@ static bool is_call_of(LLVMValueRef call, LLVMValueRef function)
     return llvm_is_call(call) && LLVMGetCalledValue(call) == function;
 }
 
+LLVMValueRef rewrite_library_helper(LLVMValueRef user, const char *name)
+{
+    LLVMValueRef helper = LLVMGetNamedFunction(LLVMGetGlobalParent(user), name);
+    if (helper)
+        return helper;
+    LLVMModuleRef library = embedded_load(EMBEDDED_LIBRARY, LLVMGetGlobalParent(user));
+    helper = import_function(LLVMGetNamedFunction(library, name), user);
+    LLVMDisposeModule(library);
+    return helper;
+}
+
 static void guard_setjmp(LLVMValueRef function)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(function);
-    LLVMModuleRef library = embedded_load(EMBEDDED_LIBRARY, module);
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    LLVMValueRef guard = LLVMGetNamedFunction(module, "adcc_lib_first_return");
     EACH_USE(use, function) {
         LLVMValueRef call = LLVMGetUser(use);
         if (!is_call_of(call, function))
             continue;
-        if (!guard)
-            guard = import_function(LLVMGetNamedFunction(library, "adcc_lib_first_return"),
-                                    llvm_function_of(call));
+        LLVMValueRef guard =
+            rewrite_library_helper(llvm_function_of(call), "adcc_lib_first_return");
         LLVMValueRef next = LLVMIsAInvokeInst(call)
                                 ? LLVMGetFirstInstruction(LLVMGetNormalDest(call))
                                 : LLVMGetNextInstruction(call);
@@ -38,7 +46,6 @@ static void guard_setjmp(LLVMValueRef function)
         LLVMSetOperand(checked, 0, call);
     }
     LLVMDisposeBuilder(builder);
-    LLVMDisposeModule(library);
 }
 
 /* Gives a model to the calls in which one operand is that number. */
