@@ -33,11 +33,18 @@ static struct object *target_of(struct activities *a, struct value *address)
     return cell_target(value_cell(a, address, 0));
 }
 
+/* A narrow index is none, even if it was loaded from where addresses are kept too. */
+static bool may_be_address(struct activities *a, struct value *value)
+{
+    return target_of(a, value) && !ir_defined_by(value, LLVMSExt) &&
+           !ir_defined_by(value, LLVMZExt);
+}
+
 static bool keeps_distance(struct activities *a, const struct op *op)
 {
     enum { LOOK_DEPTH = 4 };
     return op->code == LLVMSub && op->verbatim && op->out.at[0]->type == a->p->i64 &&
-           target_of(a, op->in.at[0]) && target_of(a, op->in.at[1]) &&
+           may_be_address(a, op->in.at[0]) && may_be_address(a, op->in.at[1]) &&
            !is_only_compared(op->source, LOOK_DEPTH);
 }
 
