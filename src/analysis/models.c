@@ -170,6 +170,10 @@ static const struct model inactive[] = {
              "_ZNKSt9type_info* _ZNSt3_V21[56]*_categoryEv", ".", '.'),
     INACTIVE("__cxa_throw __cxa_free_exception __cxa_begin_catch __cxa_get_exception_ptr "
              "__cxa_call_unexpected _Unwind_Resume", "o.", '.'),
+    INACTIVE("_ZSt17current_exceptionv _ZNSt15__exception_ptr13exception_ptr[CD][12]E* "
+             "_ZNSt15__exception_ptr13exception_ptr*_M_* _ZNSt16nested_exceptionD[12]Ev "
+             "_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE", "s.", '.'),
+    INACTIVE("_ZNSt10filesystem* _ZNKSt10filesystem*", "s", '.'),
     INACTIVE("__dynamic_cast", ".", '0'),
     INACTIVE("_ZNSt9exceptionD[12]Ev _ZNSt[19]*_error[CD][12]E[PRv]* _ZNSt9bad_allocD[12]Ev "
              "_ZNSt8bad_castD[12]Ev _ZNSt12out_of_range[CD][12]E[PRv]* "
@@ -203,6 +207,8 @@ static const struct model inactive[] = {
     INACTIVE("_ZStplIcSt11char_traitsIcESaIcEENSt7__cxx1112basic_string*", "s.", '.'),
 
     /* Streams and locales */
+    INACTIVE("_ZNKSt6locale2id5_M_idEv _ZNKSt6localeeqERKS_", ".", '.'),
+    INACTIVE("_ZNKSt7__cxx117collateIcE9transformEPKcS3_ _ZNKSt6locale4name*", "s.", '.'),
     INACTIVE("_ZNKSt7__cxx111[589]basic_*string*3strEv _ZNKRSt7__cxx111[589]basic_*string*3strEv",
              "so", '.'),
     INACTIVE("_ZNSirsER[dfe] _ZNSi10_M_extractI[dfe]E*", "oW", '0'),

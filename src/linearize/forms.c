@@ -144,6 +144,8 @@ static struct value *unbox_mirror(struct linearizer *l, struct value *value, str
 {
     struct builder *b = &l->b;
     unsigned lanes = ir_bytes(l->p, value->type) / 8;
+    if (!lanes)
+        return NULL; /* too narrow for an address, though it shares memory with some */
     struct value *mirror = build_reinterpret(b, value, lanes_of(l->p->i64, lanes));
     for (unsigned i = 0; i < lanes; i++) {
         if (!lane_is_active(l, value, 8 * i, KIND_POINTER))
