@@ -1,7 +1,7 @@
 /* A nest of independent iterations cannot be fused if its adjoints come only later. It can still do
  * without a tape: the forward sweep runs it bare, and the reverse sweep runs each iteration again,
  * without its outputs, and undoes it at once. That pays if the iterations then run in lanes. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 #define LEAST_GAIN 2.5
 

@@ -16,7 +16,7 @@ from shapes import SHAPES
 from toolchain import COMPILERS, HERE, MODES, Adcc, Enzyme, Tool
 
 KERNEL_SUITES = {"kernels": "Standard kernels", "tuned": "Tuned kernels",
-                 "fresh": "Fresh kernels"}
+                 "varied": "Varied kernels", "fresh": "Fresh kernels"}
 
 
 class Page:

@@ -2,7 +2,7 @@
  * it has a copy for the first lane too, and what goes unused is dead code. An `if` that the lanes
  * disagree on runs each arm under a mask, if any lane takes it. In vector mode a linear value is a
  * vector already, and its wide copy has one such vector after another. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 #include "analysis/moves.h"
 

@@ -1,5 +1,5 @@
 /* What differs between the lanes. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 bool lanes_vary(const struct lanes *l, const struct value *value)
 {

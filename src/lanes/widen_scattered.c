@@ -1,6 +1,6 @@
 /* Accesses whose lanes lie apart, and are made one lane at a time. Two that are neighbours, such as
  * the coordinates of a point, go together as one vector of two. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 enum { LOOK_AHEAD = 24, DEEPEST_ADDRESS = 10, SPARE_BYTES = WIDEST_TANGENT, SPARE_ALIGN = 16 };
 

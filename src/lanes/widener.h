@@ -2,7 +2,7 @@
 #ifndef ADCC_LOOPS_WIDENER_H
 #define ADCC_LOOPS_WIDENER_H
 
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 struct widener {
     struct lanes *l;

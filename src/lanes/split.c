@@ -1,6 +1,6 @@
 /* A loop becomes a series of tiers, each of which takes what it can of the iterations that the one
  * before has left. The original comes last, for the rest and for runs in which a test fails. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 bool lanes_add_tier(struct lanes *l, struct tier tier)
 {

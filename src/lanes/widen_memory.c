@@ -1,5 +1,5 @@
 /* Accesses in lanes. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 #include "analysis/moves.h"
 

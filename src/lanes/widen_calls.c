@@ -1,5 +1,5 @@
 /* Pure calls in lanes. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 /* LLVM joins a sine and a cosine into one call only if they are scalars in one block. */
 static bool may_be_joined(const struct op *call)

@@ -1,6 +1,6 @@
 /* The transpose of `x[i] += e` takes the adjoint of x[i], clears it, and adds it back. The last two
  * cancel if only accumulations may touch it in between. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 enum { LOOK_AHEAD = 64 };
 

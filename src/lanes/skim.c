@@ -1,6 +1,6 @@
 /* A search for an extreme seldom changes what it carries. Lanes try a block of iterations, each on
  * the state as it is, and only if one of them would change it does the block run in order. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 enum { REGISTERS = 4, LEAST_BLOCKS = 8 };
 

@@ -3,7 +3,7 @@
  * reverse sweep, which LLVM does not know may run upwards, or that their accumulations commute, and
  * those that call libm or write the tape or arrays of records, whose many arrays LLVM would have to
  * test. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 #include "support/debuginfo.h"
 

@@ -1,5 +1,5 @@
 /* --vector-math: glibc's libmvec, by the names of the x86-64 vector function ABI. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
  * becomes `width` bytes at k * width, so that what all lanes read at one offset is a vector. A
  * block that each iteration allocates is still allocated, once for all the lanes, but lies unused.
  */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 #include "analysis/calls.h"
 

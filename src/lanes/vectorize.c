@@ -1,5 +1,5 @@
 /* Whether a loop can run in the lanes of vectors, and in how many. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 #include "analysis/calls.h"
 #include "analysis/moves.h"

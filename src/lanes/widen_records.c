@@ -1,7 +1,7 @@
 /* Elements that lie one after another, and that the loop's body handles whole, such as complex
  * numbers. They are loaded at most once, as adjoining vectors, and their members are kept in
  * registers until the end of the body, which stores them at most once. */
-#include "loops/widener.h"
+#include "lanes/widener.h"
 
 enum { MOST_MEMBERS = 4 };
 

@@ -1,6 +1,6 @@
 /* Unroll and jam: the lanes are copies of the body that share its inner loops. What they all load
  * is loaded once, what they add to one place is added up first, and their recurrences overlap. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 enum { COPIES = 4 };
 

@@ -2,7 +2,7 @@
  * Accumulations commute, so they conflict only with other kinds of access. What constants do not
  * settle is left to tests at run time, on the ranges that the loop and one iteration of it cover.
  */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 #include "analysis/moves.h"
 

@@ -1,5 +1,5 @@
 /* What running a loop in lanes would gain, in operations counted roughly. */
-#include "loops/lanes.h"
+#include "lanes/lanes.h"
 
 enum { ASSUMED_TRIPS = 8, CALL_COST = 12 };
 
