@@ -218,8 +218,9 @@ static void split_long_doubles(LLVMValueRef function)
         EACH_INSTRUCTION(instruction, block) {
             if (LLVMIsAInvokeInst(instruction) && would_be_split(instruction))
                 return;
-            found |= is_vector(instruction) &&
-                     LLVMGetTypeKind(llvm_scalar_type(LLVMTypeOf(instruction))) == LLVMX86_FP80TypeKind;
+            found |=
+                is_vector(instruction) &&
+                LLVMGetTypeKind(llvm_scalar_type(LLVMTypeOf(instruction))) == LLVMX86_FP80TypeKind;
         }
     if (found)
         llvm_run_function_passes(function, "scalarizer");
