@@ -77,9 +77,10 @@ static const struct model inactive[] = {
              "tmpfile tmpfile64 remove rename open open64 close write writev lseek lseek64 fsync "
              "unlink access isatty getpid gettid sysconf getpagesize warn warnx err errx syslog",
              ".", '.'),
-    INACTIVE("fprintf vfprintf __fprintf_chk __vfprintf_chk fflush fflush_unlocked fclose fgetc "
-             "getc getc_unlocked fgetc_unlocked feof ferror clearerr fileno fseek fseeko ftell "
+    INACTIVE("fprintf vfprintf __fprintf_chk __vfprintf_chk fflush fflush_unlocked fclose "
+             "feof ferror clearerr fileno fseek fseeko ftell "
              "ftello rewind flockfile funlockfile __overflow __uflow", "o.", '.'),
+    INACTIVE("fgetc getc getc_unlocked fgetc_unlocked", "o", 'v'),
     INACTIVE("fputs fputc putc ungetc fputs_unlocked fputc_unlocked putc_unlocked", ".o", '.'),
     INACTIVE("fwrite fwrite_unlocked", "...o", '.'),
     INACTIVE("sprintf snprintf vsprintf vsnprintf __sprintf_chk __snprintf_chk __vsprintf_chk "
@@ -100,9 +101,9 @@ static const struct model inactive[] = {
     INACTIVE("fscanf __isoc99_fscanf __isoc23_fscanf", "o.W", '.'),
 
     /* stdlib.h, ctype.h, errno.h, assert.h, fenv.h and the integer results of math.h */
-    INACTIVE("adcc_unsupported atoi atol atoll atof abs labs llabs div ldiv lldiv ffs ffsl ffsll getenv "
-             "secure_getenv setenv unsetenv setlocale localeconv exit _exit _Exit quick_exit abort "
-             "atexit malloc_usable_size __errno_location __assert_fail __stack_chk_fail "
+    INACTIVE("adcc_unsupported atof abs labs llabs div ldiv lldiv ffs ffsl ffsll getenv "
+             "secure_getenv setenv putenv unsetenv setlocale localeconv exit _exit _Exit quick_exit "
+             "abort atexit malloc_usable_size __errno_location __assert_fail __stack_chk_fail "
              "isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
              "isupper isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc "
              "__ctype_toupper_loc fegetround feclearexcept fetestexcept feraiseexcept nan nanf "
@@ -111,8 +112,10 @@ static const struct model inactive[] = {
              "__signbitl __fpclassify __fpclassifyf __fpclassifyl ilogb ilogbf ilogbl lround "
              "lroundf lroundl llround llroundf llroundl lrint lrintf lrintl llrint llrintf llrintl",
              ".", '.'),
-    INACTIVE("strtod strtof strtold strtol strtoll strtoul strtoull strtoimax strtoumax "
-             "__isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull", ".e.", '.'),
+    INACTIVE("atoi atol atoll", ".", 'v'),
+    INACTIVE("strtod strtof strtold", ".e.", '.'),
+    INACTIVE("strtol strtoll strtoul strtoull strtoimax strtoumax "
+             "__isoc23_strtol __isoc23_strtoll __isoc23_strtoul __isoc23_strtoull", ".e.", 'v'),
 
     /* Random numbers and clocks */
     INACTIVE("rand srand random srandom drand48 lrand48 mrand48 srand48 arc4random "
@@ -293,7 +296,8 @@ static const struct channel channels[] = {
     {"fprintf __fprintf_chk", "f", CHANNEL_OUT},
     {"vfprintf", "f.l", CHANNEL_OUT},
     {"__vfprintf_chk", "f..l", CHANNEL_OUT},
-    {"fputs fputc putc fputs_unlocked fputc_unlocked putc_unlocked", ".f", CHANNEL_OUT},
+    {"fputs fputs_unlocked", ".f", CHANNEL_OUT},
+    {"fputc putc fputc_unlocked putc_unlocked", "cf", CHANNEL_OUT},
     {"fwrite fwrite_unlocked", "b..f", CHANNEL_OUT},
     {"dprintf __dprintf_chk", "d", CHANNEL_OUT},
     {"vdprintf", "d.l", CHANNEL_OUT},
@@ -309,6 +313,9 @@ static const struct channel channels[] = {
     {"mmap mmap64", "....d", CHANNEL_IN | CHANNEL_OUT},
 
     {"fopen fopen64" FLANG("ioBeginInternal*"), "s", CHANNEL_OPENS},
+    {"setenv", ".e", CHANNEL_OPENS},
+    {"putenv", "e", CHANNEL_OPENS},
+    {"getenv secure_getenv", "E", CHANNEL_OPENS},
     {"tmpfile tmpfile64", "", CHANNEL_CREATES},
     {"fdopen", "d", CHANNEL_OPENS},
     {FLANG("ioBegin*Formatted*put"), "...u", CHANNEL_OPENS},

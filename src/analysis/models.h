@@ -27,7 +27,8 @@ enum model_kind {
  *   a  an alignment in bytes
  *
  * `result` is a digit for a pointer into that argument, `z` for an allocation that comes zeroed,
- * and `.` for a number, nothing, or memory of the library's own. */
+ * `v` for an integer read from the first argument, and `.` for any other number, nothing, or memory
+ * of the library's own. */
 struct model {
     const char *name; /* names and fnmatch patterns, separated by spaces */
     const char *arguments;
@@ -57,8 +58,9 @@ enum {
  *   U  a Fortran unit that is given a file
  *   n  the name of the first argument's file          N  the same as a std::string
  *   s  what the result, or else the first argument, becomes a stream over
+ *   e  text that goes into the environment            E  the result is text from there
  *   b  bytes that go out as they are                  v  pointers to such bytes
- *   l  pointers to numbers that are printed */
+ *   l  pointers to numbers that are printed           c  one character */
 struct channel {
     const char *name;
     const char *roles;

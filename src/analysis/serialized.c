@@ -1,6 +1,6 @@
 /* Numbers that the library prints or writes have no derivative when they are read again. These
- * edges follow them through streams, files and text, so that reading one back is refused.
- * Streams that may or may not be one file are left for the run to compare. */
+ * edges follow them through streams, files, text and the environment, so that reading one back is
+ * refused. Streams that may or may not be one file are left for the run to compare. */
 #include "analysis/activity.h"
 
 #include "analysis/calls.h"
@@ -12,9 +12,11 @@
 #include <string.h>
 
 enum encoding { AS_TEXT, AS_BYTES, ENCODINGS };
+enum { LOOK_DEPTH = 3 };
 
 /* Stands for everything behind a file descriptor or a Fortran unit, which are only numbers. */
 static struct object numbered_files;
+static struct object environment;
 /* Fortran's units 0, 5 and 6, by number. */
 static struct object standard_units[7];
 
@@ -64,6 +66,11 @@ static const struct channel *channel_of(const struct op *call)
     return channel && strlen(channel->roles) <= call->in.count ? channel : NULL;
 }
 
+static bool reads_integer(const struct op *call)
+{
+    return call->in.count && call_is(call, MODEL_INACTIVE) && call_model(call)->result == 'v';
+}
+
 static char role_at(const struct channel *channel, unsigned index)
 {
     return (char)(channel && index < strlen(channel->roles) ? channel->roles[index] : '.');
@@ -103,6 +110,38 @@ static struct cell *returning(struct activities *a, struct op *call)
     return map_get(&a->read_back, call);
 }
 
+static bool is_only_real(struct cell *cell)
+{
+    return is_real(cell) && !(cell_kinds(cell) & ~KIND_REAL);
+}
+
+/* Characters that are the bytes of a float. */
+static void connect_bytes(struct activities *a, struct value *pointer, struct object *to)
+{
+    if (to && is_only_real(first_cell(a, pointer)))
+        pass(a, first_cell(a, pointer), medium(a, to, AS_BYTES));
+}
+
+/* The program may copy text itself, and change some characters on the way. */
+static void connect_character(struct activities *a, const struct value *value, struct object *to,
+                              unsigned depth)
+{
+    const struct op *op = value->def;
+    if (!op)
+        return;
+    if (op->code == LLVMLoad)
+        connect_bytes(a, op->in.at[0], to);
+    if (op->code == LLVMLoad || (op->code == LLVMCall && reads_integer(op)))
+        pass_media(a, pointee(a, op->in.at[0]), to);
+    if (op->code == LLVMTrunc || op->code == LLVMZExt || op->code == LLVMSExt)
+        connect_character(a, op->in.at[0], to, depth);
+    for (unsigned i = 0; depth && i < 2; i++)
+        if (op->code == LLVMSelect || op->code == OP_IF)
+            connect_character(
+                a, op->arm[i] ? op->arm[i]->yields.at[value->position] : op->in.at[i + 1], to,
+                depth - 1);
+}
+
 /* The program reads a std::string's characters with no call, and may take them for floats. */
 static void connect_characters(struct activities *a, struct op *call, struct object *characters)
 {
@@ -115,11 +154,8 @@ static void connect_characters(struct activities *a, struct op *call, struct obj
 
 static void connect_string(struct activities *a, struct op *call, struct value *string)
 {
-    for (unsigned i = 1; i < call->in.count; i++) {
-        struct cell *source = first_cell(a, call->in.at[i]);
-        if (is_real(source) && !(cell_kinds(source) & ~KIND_REAL))
-            pass(a, source, medium(a, pointee(a, string), AS_BYTES));
-    }
+    for (unsigned i = 1; i < call->in.count; i++)
+        connect_bytes(a, call->in.at[i], pointee(a, string));
     struct cell *start = first_cell(a, string);
     if (!start || !cell_target(start))
         return;
@@ -157,9 +193,13 @@ static void connect_output(struct activities *a, struct op *call, struct object 
         struct object *from = pointee(a, call->in.at[i]);
         char role = role_at(channel, i);
         if (!llvm_is_pointer(call->in.at[i]->type) && is_float_bits(a, call->in.at[i]))
-            pass(a, value_cell(a, call->in.at[i], 0), medium(a, to, AS_TEXT));
+            pass(a, value_cell(a, call->in.at[i], 0),
+                 medium(a, to, role == 'c' ? AS_BYTES : AS_TEXT));
+        if (role == 'c')
+            connect_character(a, call->in.at[i], to, LOOK_DEPTH);
         if (!from || from == to)
             continue;
+        connect_bytes(a, call->in.at[i], to);
         pass_media(a, from, to);
         if (role == 'b')
             pass_cells(a, from, medium(a, to, AS_BYTES));
@@ -253,11 +293,17 @@ static void connect_input(struct activities *a, struct op *call, const struct mo
     }
 }
 
-static void connect_result(struct activities *a, struct op *call, const struct model *model)
+static void connect_result(struct activities *a, struct op *call, const struct model *model,
+                           struct object *file)
 {
     struct object *first = pointee(a, call->in.at[0]), *result = pointee(a, call->out.at[0]);
     if (llvm_is_float(call->out.at[0]->type)) {
         connect_input(a, call, model, NULL, call->out.at[0]);
+    } else if (model->result == 'v' && first) {
+        /* It matters only where it becomes the bits of a float. */
+        for (enum encoding e = 0; e < ENCODINGS; e++)
+            pass(a, medium(a, file ? file : first, e), returning(a, call));
+        pass(a, returning(a, call), value_cell(a, call->out.at[0], 0));
     } else if (result && result != first) {
         pass_media(a, first, result);
         connect_characters(a, call, result);
@@ -268,7 +314,7 @@ static void connect_modelled(struct activities *a, struct op *call, const struct
                              struct object *file)
 {
     if (call->out.count)
-        connect_result(a, call, model);
+        connect_result(a, call, model, file);
     EACH(i, call->in) {
         char letter = model_argument(model, i);
         if (!pointee(a, call->in.at[i]))
@@ -283,6 +329,8 @@ static void connect_modelled(struct activities *a, struct op *call, const struct
             connect_input(a, call, model, file, call->in.at[i]);
         else if (strchr("wso", letter))
             connect_output(a, call, pointee(a, call->in.at[i]));
+        if (letter == 'w' && is_only_real(first_cell(a, call->in.at[i])))
+            connect_characters(a, call, pointee(a, call->in.at[i]));
     }
 }
 
@@ -293,6 +341,10 @@ static void connect_opening(struct activities *a, struct op *call, const struct 
     struct value *source = channel_operand(channel, call, role);
     if (!source || (!last && !call->out.count))
         return;
+    if (role == 'e' || role == 'E') {
+        share_media(a, pointee(a, role == 'e' ? source : call->out.at[0]), &environment);
+        return;
+    }
     struct object *stream = pointee(a, role == 'u' || !last ? call->out.at[0] : call->in.at[0]);
     if (role == 'U')
         share_media(a, unit_file(source), &numbered_files);
@@ -344,23 +396,8 @@ static void note_standard_stream(struct activities *a, struct op *call)
     }
 }
 
-/* The program may copy text itself, and change some characters on the way. */
-static void connect_character(struct activities *a, const struct value *value, struct object *to,
-                              unsigned depth)
-{
-    const struct op *op = value->def;
-    if (op && op->code == LLVMLoad)
-        pass_media(a, pointee(a, op->in.at[0]), to);
-    for (unsigned i = 0; op && depth && i < 2; i++)
-        if (op->code == LLVMSelect || op->code == OP_IF)
-            connect_character(
-                a, op->arm[i] ? op->arm[i]->yields.at[value->position] : op->in.at[i + 1], to,
-                depth - 1);
-}
-
 void activity_connect_serialized(struct activities *a, struct op *op)
 {
-    enum { LOOK_DEPTH = 3 };
     /* What the program declares inactive has been cut off on purpose. */
     if (op_is_constant(op))
         return;
