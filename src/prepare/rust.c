@@ -109,6 +109,22 @@ static bool stores_floats(struct arena *arena, struct map *seen, LLVMValueRef po
     return false;
 }
 
+/* Whether it may store a float through what it formats, or in a variable that it names. */
+static bool formatter_stores(struct arena *arena, struct map *seen, LLVMValueRef formatter)
+{
+    EACH_BLOCK(block, formatter)
+        EACH_INSTRUCTION(instruction, block)
+            for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+                LLVMValueRef named = LLVMGetOperand(instruction, (unsigned)i);
+                if (LLVMIsAConstantExpr(named))
+                    named = LLVMGetOperand(named, 0);
+                if (LLVMIsAGlobalVariable(named) && !LLVMIsGlobalConstant(named) &&
+                    stores_floats(arena, seen, named))
+                    return true;
+            }
+    return stores_floats(arena, seen, LLVMGetParam(formatter, 0));
+}
+
 static LLVMValueRef writing_method(LLVMValueRef vtable)
 {
     LLVMValueRef methods = LLVMIsAGlobalVariable(vtable) ? LLVMGetInitializer(vtable) : NULL;
@@ -156,7 +172,7 @@ void rewrite_rust_doubts(struct arena *arena, LLVMModuleRef module)
     EACH_FUNCTION(function, module) {
         if (LLVMCountParams(function) && (is_named(function, "_ZN*core..fmt..*3fmt17h*") ||
                                           is_named(function, "_ZN*9write_str17h*")))
-            stores |= stores_floats(arena, &seen, LLVMGetParam(function, 0));
+            stores |= formatter_stores(arena, &seen, function);
         if (model_declared(function) && names_find(index, llvm_name(function)))
             PUSH(arena, modelled, function);
     }
