@@ -128,9 +128,10 @@ static struct value *load_mirror(struct linearizer *l, const struct op *op, stru
     loaded->def->access = mirror_access(l, op->in.at[0]);
     if (!activity_doubts(l->a, result))
         return loaded;
-    LLVMTypeRef type = llvm_is_pointer(result->type)
-                           ? result->type
-                           : lanes_of(l->p->i64, ir_bytes(l->p, result->type) / 8);
+    unsigned bytes = ir_bytes(l->p, result->type);
+    LLVMTypeRef type = llvm_is_pointer(result->type) ? result->type
+                       : bytes % 8 ? LLVMIntTypeInContext(l->p->context, 8 * bytes)
+                                   : lanes_of(l->p->i64, bytes / 8);
     loaded = build_reinterpret(b, loaded, type);
     struct value *null = build_compare(b, LLVMIntEQ, loaded, build_zero(b, type));
     return build_reinterpret(b, build_select(b, null, build_reinterpret(b, result, type), loaded),

@@ -131,12 +131,41 @@ static const char *memory_objection(struct fusion *f)
     return n->budget < 0 ? "the function is too large" : NULL;
 }
 
+static bool lives_in_iteration(struct fusion *f, const struct object *object)
+{
+    return object->allocation && !object->dynamic &&
+           (object->allocation->region->function != f->n->function ||
+            ir_within(object->allocation->region, f->loop->arm[0]));
+}
+
+/* An iteration gives back its tape. With it go the shadows of what it allocated, and the blocks
+ * that it freed, which the reverse of earlier code may read. */
+static bool releases_too_much(struct fusion *f, const struct region *region, struct map *called)
+{
+    WALK(op, region) {
+        const struct object *object = NULL;
+        if ((op->code == OP_RESERVE && op->access.plane != PLANE_TAPE) || call_is(op, MODEL_FREE))
+            object = op->access.object;
+        else if (call_frees_later(op))
+            object = types_pointee(f->n->a->t, op->in.at[2]).object;
+        f->n->budget--;
+        if (object && !lives_in_iteration(f, object))
+            return true;
+        if (op->code == LLVMCall && op->callee && map_add(&f->n->arena, called, op->callee) &&
+            releases_too_much(f, op->callee->body, called))
+            return true;
+    }
+    return false;
+}
+
 static const char *objection(struct fusion *f)
 {
     for (unsigned i = 1; i < f->twin->in.count; i++)
         if (!is_sum(f->n, f->twin, i, &(struct map){0}))
             return "each iteration depends on the one before";
     const char *why = memory_objection(f);
+    if (!why && releases_too_much(f, f->loop->arm[0], &(struct map){0}))
+        why = "it allocates or frees memory that is used outside the iteration";
     if (!why && !has_early_operands(f))
         why = "the adjoint of its sum depends on the sum";
     return why;
