@@ -122,6 +122,13 @@ static void connect_bytes(struct activities *a, struct value *pointer, struct ob
         pass(a, first_cell(a, pointer), medium(a, to, AS_BYTES));
 }
 
+/* A std::string among floats may look like one, so a C++ function must ask for characters. */
+static bool takes_characters(const struct op *call)
+{
+    const char *name = llvm_name(call->target);
+    return strncmp(name, "_Z", 2) != 0 || strstr(name, "PKc") || strstr(name, "IPc");
+}
+
 /* The program may copy text itself, and change some characters on the way. */
 static void connect_character(struct activities *a, const struct value *value, struct object *to,
                               unsigned depth)
@@ -154,7 +161,7 @@ static void connect_characters(struct activities *a, struct op *call, struct obj
 
 static void connect_string(struct activities *a, struct op *call, struct value *string)
 {
-    for (unsigned i = 1; i < call->in.count; i++)
+    for (unsigned i = 1; takes_characters(call) && i < call->in.count; i++)
         connect_bytes(a, call->in.at[i], pointee(a, string));
     struct cell *start = first_cell(a, string);
     if (!start || !cell_target(start))
@@ -199,7 +206,8 @@ static void connect_output(struct activities *a, struct op *call, struct object 
             connect_character(a, call->in.at[i], to, LOOK_DEPTH);
         if (!from || from == to)
             continue;
-        connect_bytes(a, call->in.at[i], to);
+        if (takes_characters(call))
+            connect_bytes(a, call->in.at[i], to);
         pass_media(a, from, to);
         if (role == 'b')
             pass_cells(a, from, medium(a, to, AS_BYTES));
