@@ -206,7 +206,8 @@ static void connect_output(struct activities *a, struct op *call, struct object 
             connect_character(a, call->in.at[i], to, LOOK_DEPTH);
         if (!from || from == to)
             continue;
-        if (takes_characters(call))
+        if (takes_characters(call) && call_is(call, MODEL_INACTIVE) &&
+            model_argument(call_model(call), i) == '.')
             connect_bytes(a, call->in.at[i], to);
         pass_media(a, from, to);
         if (role == 'b')
